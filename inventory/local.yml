@@ -1,0 +1,6 @@
+---
+# The default inventory: the machine that runs ansible-playbook.
+all:
+  hosts:
+    localhost:
+      ansible_connection: local
