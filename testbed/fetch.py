@@ -1,0 +1,112 @@
+"""Real binaries from the package registries, fetched once and kept in a cache outside the checkout."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import rattler
+
+CACHE = Path(os.environ.get("CUDAFIT_TESTBED_CACHE") or Path.home() / ".cache" / "cudafit-testbed")
+
+
+def run(*command, **options):
+    """Run a command quietly, and show its output only if it fails."""
+    done = subprocess.run([str(part) for part in command], capture_output=True, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(map(str, command))} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def cached(kind, key, build):
+    """The folder that `build(folder)` fills. It is built in place, because conda prefixes cannot move."""
+    folder = CACHE / kind / hashlib.sha256(repr(key).encode()).hexdigest()[:16]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.with_suffix(".done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            folder.with_suffix(".done").touch()
+    return folder
+
+
+def conda(*specs, deps=False):
+    """A prefix with these conda-forge packages: alone, or with their dependencies."""
+
+    async def install(prefix):
+        if deps:
+            records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+        else:
+            records = [await _newest(spec) for spec in specs]
+        await rattler.install(records, prefix, cache_dir=CACHE / "conda-packages", show_progress=False)
+
+    return cached("conda", (specs, deps), lambda prefix: asyncio.run(install(prefix)))
+
+
+async def _newest(spec):
+    found = await rattler.Gateway().query(["conda-forge"], ["linux-64", "noarch"], [spec], recursive=False)
+    records = [record for platform in found for record in platform]
+    if not records:
+        raise RuntimeError(f"conda-forge has no {spec}")
+    return max(records, key=lambda record: (record.version, record.build_number))
+
+
+def wheel(requirement, python="3.11"):
+    """The wheel that pip picks for that Python, without its dependencies."""
+
+    def download(folder):
+        options = ["--no-deps", "--only-binary=:all:", "--python-version", python, "--dest", folder]
+        run(sys.executable, "-m", "pip", "download", *options, requirement)
+
+    return next(cached("wheels", (requirement, python), download).glob("*.whl"))
+
+
+def debian_archive():
+    """The address of Debian's archive, as mmdebstrap chooses it."""
+    plan = subprocess.run(
+        ["mmdebstrap", "--simulate", "--verbose", "--variant=extract", "--include=base-files", "bookworm", "/dev/null"],
+        capture_output=True,
+        text=True,
+    )
+    return next(
+        word for word in (plan.stdout + plan.stderr).split() if word.startswith("http") and "security" not in word
+    )
+
+
+def deb(name):
+    """A Debian 12 package, unpacked into a folder. Nothing is installed on this machine."""
+
+    def unpack(folder):
+        run("apt-get", *_apt_options(cached("apt", "bookworm", _read_index)), "download", name, cwd=folder)
+        archive = next(folder.glob("*.deb"))
+        run("dpkg-deb", "--extract", archive, folder)
+        archive.unlink()
+
+    return cached("debs", name, unpack)
+
+
+def _apt_options(folder):
+    settings = {
+        "Dir::Etc::sourcelist": folder / "sources.list",
+        "Dir::Etc::sourceparts": "/dev/null",
+        "Dir::State::lists": folder / "lists",
+        "Dir::State::status": "/dev/null",
+        "Dir::Cache": folder,
+        "APT::Update::Error-Mode": "any",
+    }
+    return [f"-o{key}={value}" for key, value in settings.items()]
+
+
+def _read_index(folder):
+    (folder / "lists/partial").mkdir(parents=True)
+    keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+    (folder / "sources.list").write_text(
+        f"deb [signed-by={keyring}] {debian_archive()} bookworm main contrib non-free\n"
+    )
+    run("apt-get", *_apt_options(folder), "update")
