@@ -1,0 +1,259 @@
+"""The part of CuPy that the proof uses, on NumPy. build.py packs this file as `cupy/__init__.py`.
+
+It reaches the driver and the toolkit through the loader, as the real one does. Events read a simulated clock, which a
+product advances by what it would take on the simulated GPU, so no figure from here is a measurement.
+"""
+
+import ctypes
+import os
+import signal
+import sys
+import time
+import types
+import weakref
+
+import numpy
+
+__version__ = "@VERSION@"
+_LIBRARIES = "@LIBRARIES@"
+
+_cudart, _cublas = (ctypes.CDLL(name) for name in _LIBRARIES.split())
+_arrays = weakref.WeakValueDictionary()
+_state = types.SimpleNamespace(driver=None, clock=0.0, last=None, launches=0)
+_TYPES = {0: numpy.float32, 1: numpy.float64, 2: numpy.float16}
+
+
+class CUDARuntimeError(RuntimeError):
+    def __init__(self, status):
+        super().__init__(f"simulated CUDA error {status}")
+        self.status = status
+
+
+class CUBLASError(RuntimeError):
+    def __init__(self, status):
+        super().__init__({3: "CUBLAS_STATUS_ALLOC_FAILED", 8: "CUBLAS_STATUS_ARCH_MISMATCH"}.get(status, str(status)))
+        self.status = status
+
+
+class OutOfMemoryError(MemoryError):
+    pass
+
+
+def _check(status):
+    if status:
+        raise CUDARuntimeError(status)
+
+
+def _driver():
+    if not _state.driver:
+        _check(_cudart.cudaGetDeviceCount(ctypes.byref(ctypes.c_int())))
+        driver, context = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+        _check(driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0))
+        driver.cuCtxSetCurrent(context)
+        _state.driver = driver
+    return _state.driver
+
+
+def _attribute(number):
+    value = ctypes.c_int()
+    _check(_driver().cuDeviceGetAttribute(ctypes.byref(value), number, 0))
+    return value.value
+
+
+def _fault(name):
+    try:
+        with open(os.environ.get("SIMULATED_ROOT", "") + "/etc/simulated/faults") as file:
+            lines = [line.split() for line in file]
+    except FileNotFoundError:
+        return None
+    here = [str(_driver().simulatedIndex())]
+    return next((line[1] for line in lines if line[:1] == [name] and line[2:] in ([], here)), None)
+
+
+class MemoryPointer:
+    def __init__(self, values):
+        self._values = values
+        self.ptr = values.ctypes.data
+
+    def memset(self, value, size):
+        self._values.reshape(-1).view(numpy.uint8)[:size] = value
+        _state.last = None
+
+
+class ndarray:
+    def __init__(self, values):
+        if values.nbytes > Device().mem_info[0]:
+            raise OutOfMemoryError(f"Out of memory allocating {values.nbytes:,} bytes")
+        self._values = values
+        self.data = MemoryPointer(values)
+        self.shape, self.dtype, self.nbytes = values.shape, values.dtype, values.nbytes
+        _arrays[self.data.ptr] = self
+        _state.last = None
+
+    def get(self):
+        return self._values.copy()
+
+    def set(self, arr):
+        if arr.dtype != self.dtype or arr.shape != self.shape:
+            raise TypeError("the arrays differ in type or shape")
+        self._values[...] = arr
+        _state.last = None
+
+
+def empty(shape, dtype=float):
+    return ndarray(numpy.zeros(shape, dtype))
+
+
+def asarray(a):
+    return ndarray(numpy.array(a, order="C"))
+
+
+def dot(a, b, out=None):
+    if out is None:
+        out = empty((a.shape[0], b.shape[1]), a.dtype)
+    _multiply(a, b, out, a.dtype.name)
+    return out
+
+
+def _rate(kind):
+    major, minor = _attribute(75), _attribute(76)
+    lanes = {3: 192, 7: 64}.get(major, 64 if (major, minor) in ((6, 0), (8, 0)) else 128)
+    doubles = 64 if major in (3, 9, 10) else 32 if minor == 0 and major in (6, 7, 8) else 2 if major > 6 else 4
+    halves = {9: 2048, 10: 4096}.get(major, 1024 if (major, minor) == (8, 0) else 512)
+    per_clock = {"float32": lanes, "float64": doubles, "tf32": halves / 2, "float16": halves}[kind]
+    return _attribute(16) * per_clock * 2 * 1.5e9 * float(_fault("speed") or 80) / 100
+
+
+def _tf32(values):
+    return ((values.view(numpy.uint32) + numpy.uint32(0x1000)) & numpy.uint32(0xFFFFE000)).view(numpy.float32)
+
+
+def _multiply(a, b, c, kind):
+    fault = _fault("gemm")
+    _state.launches += 1
+    if fault == "crash":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if fault == "hang":
+        time.sleep(600)
+    if fault and fault.isdigit():
+        raise CUDARuntimeError(int(fault))
+    if _fault("cublas"):
+        raise CUBLASError(int(_fault("cublas")))
+    if fault == "fast-wrong":
+        c._values[...] = 0
+        _state.clock += 1e-6
+        return
+    _state.clock += 2 * a.shape[0] * a.shape[1] * b.shape[1] / _rate(kind) * (1 + _state.launches % 7 / 1000)
+    if _state.last == (a.data.ptr, b.data.ptr, c.data.ptr, kind):
+        time.sleep(0.001)
+        return
+    left, right = a._values, b._values
+    if kind == "tf32" or (kind == "float32" and fault == "tf32"):
+        left, right = _tf32(left), _tf32(right)
+    if kind == "float16":
+        left, right = left.astype(numpy.float32), right.astype(numpy.float32)
+    c._values[...] = left @ right
+    if fault == "wrong-element" or fault == f"wrong-{kind}":
+        c._values[-1, 3] += 1
+    if fault == "nan":
+        c._values[2, -1] = numpy.nan
+    _state.last = (a.data.ptr, b.data.ptr, c.data.ptr, kind)
+
+
+def _gemm(kind, stored, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc):
+    # cuBLAS reads columns, so it sees each of these row-major arrays transposed.
+    a, b, c = _arrays[A], _arrays[B], _arrays[C]
+    scalar = ctypes.c_double if kind == "float64" else ctypes.c_float
+    if (
+        (transa, transb, scalar.from_address(alpha).value, scalar.from_address(beta).value) != (0, 0, 1, 0)
+        or (a.shape, b.shape, c.shape, lda, ldb, ldc) != ((k, m), (n, k), (n, m), m, k, m)
+        or any(array.dtype != stored for array in (a, b, c))
+    ):
+        raise CUBLASError(7)
+    _multiply(b, a, c, kind)
+
+
+def sgemm(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc):
+    _gemm("float32", numpy.float32, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc)
+
+
+def dgemm(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc):
+    _gemm("float64", numpy.float64, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc)
+
+
+def gemmEx(
+    handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType, algo
+):
+    if _attribute(75) < 5:
+        raise CUBLASError(8)
+    kind = {(0, 77): "tf32", (2, 0): "float16", (2, 68): "float16"}.get((Atype, computeType))
+    if not kind or Btype != Atype or Ctype != Atype or algo not in (-1, 99):
+        raise CUBLASError(15)
+    _gemm(kind, _TYPES[Atype], transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc)
+
+
+class Device:
+    def __init__(self, device=None):
+        _driver()
+
+    @property
+    def cublas_handle(self):
+        return 1
+
+    @property
+    def mem_info(self):
+        free, total = ctypes.c_size_t(), ctypes.c_size_t()
+        _check(_driver().cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total)))
+        return free.value - sum(array.nbytes for array in _arrays.values()), total.value
+
+    def synchronize(self):
+        _check(_driver().cuCtxSynchronize())
+
+
+class Event:
+    def record(self, stream=None):
+        self._time = _state.clock
+
+    def synchronize(self):
+        Device().synchronize()
+
+
+def get_elapsed_time(start_event, end_event):
+    return (end_event._time - start_event._time) * 1000
+
+
+class MemoryPool:
+    def free_all_blocks(self, stream=None):
+        pass
+
+
+def get_default_memory_pool():
+    return MemoryPool()
+
+
+def _module(name, *members, **values):
+    module = sys.modules[name] = types.ModuleType(name)
+    vars(module).update({member.__name__: member for member in members}, **values)
+    return module
+
+
+cuda = _module(
+    "cupy.cuda",
+    Device,
+    Event,
+    MemoryPointer,
+    MemoryPool,
+    get_elapsed_time,
+    runtime=_module("cupy.cuda.runtime", CUDARuntimeError, CUDA_R_32F=0, CUDA_R_16F=2),
+    memory=_module("cupy.cuda.memory", OutOfMemoryError),
+    cublas=_module(
+        "cupy.cuda.cublas",
+        CUBLASError,
+        sgemm,
+        dgemm,
+        gemmEx,
+        CUBLAS_OP_N=0,
+        CUBLAS_COMPUTE_32F_FAST_TF32=77,
+        CUBLAS_GEMM_DEFAULT_TENSOR_OP=99,
+    ),
+)
