@@ -29,6 +29,10 @@ class CUDARuntimeError(RuntimeError):
         self.status = status
 
 
+class CUDADriverError(RuntimeError):
+    pass
+
+
 class CUBLASError(RuntimeError):
     def __init__(self, status):
         super().__init__({3: "CUBLAS_STATUS_ALLOC_FAILED", 8: "CUBLAS_STATUS_ARCH_MISMATCH"}.get(status, str(status)))
@@ -52,6 +56,12 @@ def _driver():
         driver.cuCtxSetCurrent(context)
         _state.driver = driver
     return _state.driver
+
+
+def runtimeGetVersion():
+    version = ctypes.c_int()
+    _check(_cudart.cudaRuntimeGetVersion(ctypes.byref(version)))
+    return version.value
 
 
 def _attribute(number):
@@ -119,6 +129,7 @@ def _rate(kind):
     major, minor = _attribute(75), _attribute(76)
     lanes = {3: 192, 7: 64}.get(major, 64 if (major, minor) in ((6, 0), (8, 0)) else 128)
     doubles = 64 if major in (3, 9, 10) else 32 if minor == 0 and major in (6, 7, 8) else 2 if major > 6 else 4
+    doubles *= 2 if (major, minor) in ((8, 0), (9, 0)) else 1
     halves = {9: 2048, 10: 4096}.get(major, 1024 if (major, minor) == (8, 0) else 512)
     per_clock = {"float32": lanes, "float64": doubles, "tf32": halves / 2, "float16": halves}[kind]
     return _attribute(16) * per_clock * 2 * 1.5e9 * float(_fault("speed") or 80) / 100
@@ -187,7 +198,13 @@ def gemmEx(
     if _attribute(75) < 5:
         raise CUBLASError(8)
     kind = {(0, 77): "tf32", (2, 0): "float16", (2, 68): "float16"}.get((Atype, computeType))
-    if not kind or Btype != Atype or Ctype != Atype or algo not in (-1, 99):
+    if (
+        not kind
+        or (computeType >= 64 and runtimeGetVersion() < 11000)
+        or Btype != Atype
+        or Ctype != Atype
+        or algo not in (-1, 99)
+    ):
         raise CUBLASError(15)
     _gemm(kind, _TYPES[Atype], transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc)
 
@@ -244,16 +261,8 @@ cuda = _module(
     MemoryPointer,
     MemoryPool,
     get_elapsed_time,
-    runtime=_module("cupy.cuda.runtime", CUDARuntimeError, CUDA_R_32F=0, CUDA_R_16F=2),
+    runtime=_module("cupy.cuda.runtime", CUDARuntimeError, runtimeGetVersion),
+    driver=_module("cupy.cuda.driver", CUDADriverError),
     memory=_module("cupy.cuda.memory", OutOfMemoryError),
-    cublas=_module(
-        "cupy.cuda.cublas",
-        CUBLASError,
-        sgemm,
-        dgemm,
-        gemmEx,
-        CUBLAS_OP_N=0,
-        CUBLAS_COMPUTE_32F_FAST_TF32=77,
-        CUBLAS_GEMM_DEFAULT_TENSOR_OP=99,
-    ),
+    cublas=_module("cupy.cuda.cublas", CUBLASError, sgemm, dgemm, gemmEx),
 )
