@@ -11,7 +11,7 @@ from ..packages.openpgp import dearmor
 from .machine import Machine
 
 # A key's signatures on itself carry its id, in every format of keyring.
-_RETIRED_KEY = bytes.fromhex("F60F4B3D7FA2AF80")
+RETIRED_KEY = bytes.fromhex("F60F4B3D7FA2AF80")
 _CURRENT_KEY = bytes.fromhex("A4B469963BF863CC")
 
 
@@ -43,7 +43,7 @@ def _only_retired_key(machine: Machine, source: Source) -> bool:
     for path in paths:
         with suppress(ValueError):
             keys += dearmor(machine.data(path))
-    return _RETIRED_KEY in keys and _CURRENT_KEY not in keys
+    return RETIRED_KEY in keys and _CURRENT_KEY not in keys
 
 
 def _public(address: str) -> str:
