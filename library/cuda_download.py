@@ -1,0 +1,77 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: cuda_download
+short_description: Download a layer of the plan ahead of its installation
+description:
+  - Fills the cache and checks what it fetched. Nothing is installed.
+options:
+  layer:
+    description: What to download. Required when state is present.
+    type: str
+    choices: [driver, toolkit, cudnn]
+  state:
+    description: With absent, the cache is emptied.
+    type: str
+    default: present
+    choices: [present, absent]
+  background:
+    description: Return at once. The layer's installation waits for the download, and repeats it if it failed.
+    type: bool
+    default: false
+  plan:
+    description: The plan from cuda_plan.
+    type: dict
+    default: {}
+  settings:
+    description:
+      - The variables cudafit_mirror, cudafit_pip_index, cudafit_proxy, cudafit_checksums, cudafit_signing_keys,
+        cudafit_add_repositories, cudafit_cache_dir and cudafit_wait_seconds, each without its prefix.
+      - Its claim, from cuda_repository_info, makes the step stop if another run has planned since.
+    type: dict
+    default: {}
+  job:
+    description: Set by the action plugin, which calls the module again while the step goes on.
+    type: str
+author: The cudafit developers
+"""
+
+EXAMPLES = """
+- name: Fetch the toolkit while the module builds
+  cuda_download:
+    layer: toolkit
+    background: true
+    plan: "{{ cudafit_plan }}"
+"""
+
+RETURN = """
+notes:
+  description: What the user should know or do next.
+  type: list
+  elements: str
+  returned: success
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.cudafit.install import downloads, job
+
+
+def main() -> None:
+    arguments = {
+        "layer": {"type": "str", "choices": list(downloads.LAYERS)},
+        "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
+        "background": {"type": "bool", "default": False},
+    }
+    required = [("state", "present", ["layer"])]
+    module = AnsibleModule({**job.ARGUMENTS, **arguments}, required_if=required, supports_check_mode=True)
+    layer, background = module.params["layer"], module.params["background"]
+    if module.params["state"] == "absent":
+        job.run_module(module, downloads.discard)
+    else:
+        job.run_module(module, lambda step: downloads.fetch(step, layer), exclusive=False, background=background)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,147 @@
+"""Checks the settings and the login, and finds the host a Python. No module can run before that."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+
+_ROOT = Path(__file__).resolve().parents[2]
+_SYSTEM_PYTHONS = (
+    "/usr/bin/python3",
+    *(f"/usr/bin/python3.{minor}" for minor in range(14, 8, -1)),
+    "/usr/local/bin/python3",
+)
+# Each candidate is run, because a name on the PATH may be a broken shim or a build without ssl.
+_TEST = "import sys, ctypes, json, lzma, ssl; assert sys.version_info >= (3, 9)"
+# Those of other roles and playbooks, which no argument_specs.yml lists.
+_OTHER_NAMES = ("cudafit_os", "cudafit_plan", "cudafit_snapshot", "cudafit_python_paths", "cudafit_probe_timeout")
+
+
+def _load(name: str) -> Any:
+    """A controller plugin cannot import module_utils from a checkout, so the package is loaded by its path."""
+    package = "cudafit_for_python_action"
+    if package not in sys.modules:
+        spec = importlib.util.spec_from_file_location(package, _ROOT / "module_utils/cudafit/__init__.py")
+        assert spec
+        sys.modules[package] = importlib.util.module_from_spec(spec)
+    return importlib.import_module(f"{package}.{name}")
+
+
+findings, names, pythons, values = map(_load, ("findings", "settings.names", "settings.pythons", "settings.values"))
+_MINOR = next(iter(pythons.RELEASES))
+_KEPT = f"{pythons.folder(_MINOR)}/bin/python3"
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _supports_check_mode = True
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        _, arguments = self.validate_argument_spec(
+            {
+                "state": {"choices": ["found", "kept", "released"], "default": "found"},
+                "settings": {"type": "dict", "default": {}},
+                "needs_root": {"type": "bool", "default": True},
+            }
+        )
+        variables = task_vars or {}
+        try:
+            if arguments["state"] == "found":
+                return self._find(arguments, variables)
+            return self._dispose(arguments["state"], variables)
+        except findings.CudafitError as error:
+            return {"failed": True, **error.result()}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def _find(self, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
+        if mistakes := list(names.mistakes(variables, _known_names())):
+            raise findings.CudafitError(*mistakes)
+        settings = values.parse(arguments["settings"])
+        chosen = str(self._templar.template(variables.get("ansible_python_interpreter", "auto_silent")))
+        own = [variables["ansible_playbook_python"]] if self._connection.transport.endswith("local") else []
+        candidates = [*([] if chosen.startswith("auto") else [chosen]), _SYSTEM_PYTHONS[0], _KEPT, *_SYSTEM_PYTHONS[1:]]
+        host = self._ask(
+            f"for p in {shlex.join([*candidates, *own])}; do "
+            f'"$p" -c "{_TEST}" 2>/dev/null && echo "cudafit-python=$p" && break; done; '
+            'echo "cudafit-uid=$(id -u)"; echo "cudafit-user=${SUDO_USER:-$(id -un)}"; echo "cudafit-arch=$(uname -m)"'
+        )
+        become = arguments["needs_root"] and host["uid"] != "0"
+        if become:
+            self._require_root(host["user"])
+        folder = "" if "python" in host else self._unpack(settings, host["arch"], become)
+        facts = {
+            "ansible_python_interpreter": host.get("python", f"{folder}/python/bin/python3"),
+            "__cuda_host_user": host["user"],
+            "__cuda_host_become": become,
+            "__cuda_host_temporary": folder,
+            "__cuda_host_chosen_python": chosen,
+            "__cuda_host_ready": "root" if arguments["needs_root"] else "read-only",
+        }
+        return {"changed": False, "ansible_facts": facts, "warnings": names.unused(variables)}
+
+    def _dispose(self, state: str, variables: dict[str, Any]) -> dict[str, Any]:
+        folder = variables["__cuda_host_temporary"]
+        given = {"action": state, "folder": folder, "home": pythons.folder(_MINOR)}
+        self._script(given, variables["__cuda_host_become"])
+        facts = {"__cuda_host_temporary": "", "ansible_python_interpreter": _KEPT}
+        if state == "released":
+            facts |= {"ansible_python_interpreter": variables["__cuda_host_chosen_python"], "__cuda_host_ready": ""}
+        return {"changed": state == "kept", "ansible_facts": facts}
+
+    def _require_root(self, user: str) -> None:
+        try:
+            done = self._low_level_execute_command('echo "cudafit-uid=$(id -u)"', sudoable=True)
+            answer = "" if "cudafit-uid=0" in done["stdout"].split() else done["stderr"] or done["stdout"]
+        except AnsibleConnectionFailure:
+            raise
+        except AnsibleError as error:
+            answer = str(error)
+        if answer:
+            cause = " ".join(answer.replace("cudafit-uid=", "it stays user ").split())[:300]
+            fix = "pass --ask-become-pass (-K) if sudo wants a password, or connect as root or a user with sudo."
+            raise findings.CudafitError(findings.Finding("no-sudo", f"{user} cannot become root: {cause}", fix))
+
+    def _unpack(self, settings: Any, machine: str, become: bool) -> str:
+        archive = pythons.archive(settings, _MINOR, machine)
+        login = ":".join(settings.mirror_login or ())
+        given = {"action": "unpack", "url": archive.url, "file": archive.file, "sha256": archive.sha256, "login": login}
+        return self._script(given, become, settings.proxy)["folder"]
+
+    def _script(self, given: dict[str, str], become: bool, exported: dict[str, str] | None = None) -> dict[str, str]:
+        """The values travel inside the file, because sudo and -vvv log command lines, and some are passwords."""
+        head = [f"export {name}={shlex.quote(value)}" for name, value in (exported or {}).items()]
+        head += [f"{name}={shlex.quote(value)}" for name, value in given.items()]
+        body = (_ROOT / "roles/cuda_host/files/standalone-python.sh").read_text()
+        remote = self._connection._shell.join_path(self._connection._shell.tmpdir or self._make_tmp_path(), "python.sh")
+        self._transfer_data(remote, "\n".join([*head, body]))
+        return self._ask(f"sh {shlex.quote(remote)}", become)
+
+    def _ask(self, command: str, become: bool = False) -> dict[str, str]:
+        done = self._low_level_execute_command(command, sudoable=become)
+        answers = dict(re.findall(r"(?m)^cudafit-(\w+)=(.*?)\r?$", done["stdout"]))
+        if "code" in answers:
+            raise findings.CudafitError(findings.Finding(answers["code"], answers["message"], answers["fix"]))
+        if done["rc"] or not answers:
+            message = f"The host's shell failed: {' '.join((done['stderr'] or done['stdout']).split())[-500:]}"
+            raise findings.CudafitError(findings.Finding("no-python", message, "check that this is a Linux host."))
+        return answers
+
+
+def _known_names() -> set[str]:
+    known = set(_OTHER_NAMES)
+    for path in _ROOT.glob("roles/*/meta/argument_specs.yml"):
+        for entry in yaml.load(path.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))[
+            "argument_specs"
+        ].values():
+            known |= set(entry.get("options", {}))
+    return known

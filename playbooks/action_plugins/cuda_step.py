@@ -1,0 +1,34 @@
+"""Runs a module that may take long, and shows its progress. Each such module has a link to this file."""
+
+from __future__ import annotations
+
+import uuid
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _supports_check_mode = True
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        host = (task_vars or {}).get("inventory_hostname")
+        arguments = {**self._task.args, "job": uuid.uuid4().hex}
+        try:
+            while True:
+                result: dict[str, Any] = self._execute_module(module_args=dict(arguments), task_vars=task_vars)
+                if not result.get("running"):
+                    break
+                Display().display(f"running: [{host}] {_printable(result['progress'])}")
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        for note in result.get("notes", []):
+            Display().display(f"note: [{host}] {_printable(note)}")
+        return result
+
+
+def _printable(text: str) -> str:
+    """Text from a host must not drive the terminal."""
+    return "".join(sign if sign.isprintable() else " " for sign in text)
