@@ -1,0 +1,10 @@
+---
+nvidia_driver_version: "{{ nvidia_driver_branch | default('auto') }}"
+nvidia_driver_flavor: auto
+nvidia_driver_source: auto
+nvidia_driver_signing_key: {}
+cuda_toolkit_version: auto
+cuda_toolkit_components: compiler
+cudnn_version: auto
+cudafit_workloads: []
+cudafit_ignore_gpus: []

@@ -1,0 +1,54 @@
+---
+argument_specs:
+  main:
+    short_description: Choose a driver, toolkit and cuDNN that fit the host and its workloads
+    description: Sets the fact `cudafit_plan`, or fails with the reason and settings that work.
+    options:
+      nvidia_driver_version:
+        description: '`auto`, a branch such as `"580"`, or a release such as `"535.183.01"`.'
+        type: raw
+        default: auto
+      nvidia_driver_flavor:
+        description: "`auto`, `open` or `proprietary`."
+        type: raw
+        default: auto
+      nvidia_driver_source:
+        description: "`auto`, `distribution`, `nvidia`, `runfile`, or `host` to leave the driver alone."
+        type: raw
+        default: auto
+      nvidia_driver_download:
+        description: "`{url, checksum}` of a driver runfile that the catalog lacks."
+        type: raw
+      nvidia_driver_signing_key:
+        description: "`{key, certificate}`: paths on the host, for signing the module under Secure Boot."
+        type: dict
+        default: {}
+      cuda_toolkit_version:
+        description: '`auto`, `none`, or a version such as `"12"`, `"12.2"`, `"12.2.2"` or `"11.2.0-1"`.'
+        type: raw
+        default: auto
+      cuda_toolkit_components:
+        description: "`compiler` (nvcc, libraries, headers), `runtime` (no nvcc) or `full` (with the profilers)."
+        type: raw
+        default: compiler
+      cuda_toolkit_download:
+        description: "`{url, checksum}` of a toolkit runfile that the catalog lacks."
+        type: raw
+      cudnn_version:
+        description: '`auto`, `none`, or a version such as `"9"` or `"9.4.0"`.'
+        type: raw
+        default: auto
+      cudnn_download:
+        description: "`{url, checksum}` of a cuDNN archive that the catalog lacks."
+        type: raw
+      cudafit_workloads:
+        description: 'What must run, such as `exla==0.9`, `torch==2.2.2+cu121` or `{name: x, cuda: "12", cudnn: "8"}`.'
+        type: raw
+        default: []
+      cudafit_gpu:
+        description: An instance type, GPU name or PCI id to build an image for, on a host with no GPU.
+        type: raw
+      cudafit_ignore_gpus:
+        description: PCI ids to leave out, such as an old display card's.
+        type: raw
+        default: []

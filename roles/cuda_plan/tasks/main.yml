@@ -1,0 +1,26 @@
+---
+- name: Prepare the host
+  ansible.builtin.import_role:
+    name: cuda_host
+
+- name: Make the plan
+  become: "{{ __cuda_host_become }}"
+  block:
+    - name: Plan the stack
+      ansible.builtin.import_tasks: plan.yml
+
+    - name: Plan again with what the repositories offer
+      ansible.builtin.include_tasks:
+        file: repositories.yml
+        apply:
+          tags: [always]
+      when: __cuda_plan_actions | length > 0
+
+- name: Show the plan
+  ansible.builtin.debug:
+    msg: "{{ __cuda_plan_summary }}"
+
+- name: Keep the standalone Python
+  ansible.builtin.import_role:
+    name: cuda_host
+    tasks_from: keep

@@ -1,0 +1,12 @@
+---
+- name: Wait for the host and read the repositories
+  cuda_repository_info:
+    plan: "{{ cudafit_plan }}"
+    settings: "{{ __cuda_host_settings }}"
+  register: __cuda_plan_repositories
+
+- name: Plan the stack as the host is now
+  ansible.builtin.import_tasks: plan.yml
+  vars:
+    __cuda_plan_available: "{{ __cuda_plan_repositories.available }}"
+    __cuda_plan_new_claim: "{{ __cuda_plan_repositories.claim }}"

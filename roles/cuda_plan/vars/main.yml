@@ -1,0 +1,24 @@
+---
+__cuda_plan_wishes:
+  driver: "{{ nvidia_driver_version }}"
+  flavor: "{{ nvidia_driver_flavor }}"
+  driver_source: "{{ nvidia_driver_source }}"
+  driver_download: "{{ nvidia_driver_download | default(none) }}"
+  signing_key: "{{ nvidia_driver_signing_key is truthy }}"
+  toolkit: "{{ cuda_toolkit_version }}"
+  components: "{{ cuda_toolkit_components }}"
+  toolkit_download: "{{ cuda_toolkit_download | default(none) }}"
+  cudnn: "{{ cudnn_version }}"
+  cudnn_download: "{{ cudnn_download | default(none) }}"
+  workloads: "{{ cudafit_workloads }}"
+  gpu: "{{ cudafit_gpu | default(none) }}"
+  ignore_gpus: "{{ cudafit_ignore_gpus }}"
+  checksums: "{{ cudafit_checksums }}"
+  cache_dir: "{{ cudafit_cache_dir }}"
+
+__cuda_plan_actions: >-
+  {{ ([cudafit_plan.driver, cudafit_plan.toolkit, cudafit_plan.cudnn] + cudafit_plan.libraries)
+     | select | map(attribute="action") | reject("eq", "keep") }}
+
+# A later play, or the same role with other variables, needs a plan of its own.
+__cuda_plan_request: "{{ [ansible_play_name, __cuda_plan_wishes] | to_json | hash('sha256') }}"

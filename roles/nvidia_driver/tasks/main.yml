@@ -1,0 +1,59 @@
+---
+- name: Make the plan
+  ansible.builtin.include_role:
+    name: cuda_plan
+    public: true
+  when: __cuda_plan_request is not defined or __cuda_plan_request != __cuda_plan_answers | default("")
+
+- name: Set up the driver
+  become: "{{ __cuda_host_become }}"
+  notify: Empty the download cache
+  block:
+    - name: Install the driver from packages
+      pinned_packages:
+        layer: driver
+        signing_key: "{{ nvidia_driver_signing_key }}"
+        plan: "{{ cudafit_plan }}"
+        settings: "{{ __cuda_host_settings }}"
+      when: cudafit_plan.driver.action != "keep" and cudafit_plan.driver.source != "runfile"
+
+    - name: Install the driver from its runfile
+      vendor_installer:
+        layer: driver
+        signing_key: "{{ nvidia_driver_signing_key }}"
+        plan: "{{ cudafit_plan }}"
+        settings: "{{ __cuda_host_settings }}"
+      when: cudafit_plan.driver.action != "keep" and cudafit_plan.driver.source == "runfile"
+
+    - name: Get the driver running
+      ansible.builtin.import_tasks: module.yml
+
+    - name: Reboot into the new driver
+      when:
+        - cudafit_reboot_required
+        - cudafit_allow_reboot | bool
+        - __nvidia_driver_module.reboot_obstacle == ""
+        - not ansible_check_mode
+      block:
+        - name: Reboot the host
+          ansible.builtin.reboot:
+            msg: cudafit reboots this host for its NVIDIA driver.
+
+        - name: Check the driver after the reboot
+          ansible.builtin.include_tasks:
+            file: module.yml
+            apply:
+              tags: [always]
+
+    - name: Say why a reboot is needed
+      ansible.builtin.debug:
+        msg: "{{ __nvidia_driver_module.reboot_reason }} {{ __nvidia_driver_module.reboot_obstacle }}"
+      when: cudafit_reboot_required
+
+    - name: Install the NVIDIA Container Toolkit
+      pinned_packages:
+        layer: container_toolkit
+        version: "{{ nvidia_container_toolkit_version }}"
+        plan: "{{ cudafit_plan }}"
+        settings: "{{ __cuda_host_settings }}"
+      when: nvidia_container_toolkit_version | string | trim | lower not in ["none", "false", ""]
