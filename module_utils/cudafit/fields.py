@@ -84,6 +84,6 @@ class Field:
             Finding(
                 "bad-snapshot",
                 f"{self.path} is {quoted(self.value)}, but must be {expected}.",
-                "Correct that key, or leave it out if its value is not known. docs/doctor.md has the format.",
+                "correct that key, or leave it out if its value is not known. docs/doctor.md has the format.",
             )
         )

@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from .catalog.cudnn import BUILDS, MIN_GLIBC, Build
 from .catalog.drivers import BRANCHES, Branch
+from .catalog.ec2 import INSTANCES, Instance
 from .catalog.gpus import CAPABILITIES, MODELS, NAME_PATTERNS, PCI_RANGES, Capability, Model
+from .catalog.platforms import PLATFORMS, Platform
 from .catalog.toolkits import SERIES, Series
 from .version import Version
 
@@ -106,3 +108,13 @@ def pci_device(text: str) -> int | None:
     """The device number in `10de:1eb8`, `0x1eb8` or `1EB8`."""
     found = re.fullmatch(r"(?:(?:0x)?10de:)?(?:0x)?([0-9a-f]{4})", text.strip().lower())
     return int(found[1], 16) if found else None
+
+
+def instance(type_name: str | None) -> Instance | None:
+    return next((row for row in INSTANCES if row.type == type_name), None)
+
+
+def platform(os_id: str | None, version: str | None) -> Platform | None:
+    """Amazon Linux 2023 and Debian may give a point release."""
+    names = {(os_id, version), (os_id, (version or "").partition(".")[0])}
+    return next((row for row in PLATFORMS if row.os in names), None)

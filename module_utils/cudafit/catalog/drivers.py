@@ -66,3 +66,8 @@ FLOORS = {
     12: (V("525.60.13"), V("527.41")),
     13: (V("580.65.06"), V("580")),
 }
+
+# From here the proprietary module uses a data-centre GPU's GSP firmware, unless it is told not to.
+FIRST_WITH_GSP = 510
+# Before this, the open module drives other than data-centre GPUs only when it is told to.
+FIRST_WITH_OPEN_GEFORCE = 545

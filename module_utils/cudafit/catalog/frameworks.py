@@ -76,3 +76,9 @@ ONNX_RUNTIME = (
     Release(V("1.19"), V("1.26"), V("12"), V("9")),
     Release(V("1.27"), V("1.29"), V("13"), V("9")),
 )
+
+# Builds for CUDA 12 from Microsoft's own feed, while the package on PyPI was still for CUDA 11.
+ONNX_RUNTIME_FEED = (
+    Release(V("1.17"), V("1.18.0"), V("12"), V("8")),
+    Release(V("1.18.1"), V("1.18.1"), V("12"), V("9")),
+)

@@ -1,7 +1,7 @@
 """Compute capabilities, GPU models and PCI ids.
 
 Sources: NVIDIA's architecture matrix, Spack's CUDA build system and pci.ids. The toolkit steps are measured on NVRTC.
-Rubin's row and the name patterns are recalled.
+Rubin's row, Grace Hopper's ids and the name patterns are recalled.
 """
 
 from __future__ import annotations
@@ -102,6 +102,9 @@ MODELS = (
     Model("RTX 6000 Ada Generation", V("8.9"), (0x26B1,)),
     Model("RTX PRO 6000 Blackwell Workstation Edition", V("12.0"), (0x2BB1,)),
 )
+
+# Hopper, but for the open module only.
+GRACE_HOPPER = (0x2342, 0x2348)
 
 # Inclusive. Ids do not rise with the architecture, so a threshold would be wrong.
 PCI_RANGES = (

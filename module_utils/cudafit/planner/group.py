@@ -1,0 +1,70 @@
+"""The newest toolkit and cuDNN that fit every host of a group."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..catalog.toolkits import PREFERRED_MAJOR
+from ..snapshot import Snapshot
+from ..version import Version
+from . import cudnn, toolkits
+from .plan import read_host
+from .solution import Solution, attempt
+
+_UNPINNED = {"toolkit": "auto", "cudnn": "auto", "toolkit_download": None, "cudnn_download": None}
+
+
+class _Member(NamedTuple):
+    host: Snapshot
+    arguments: Mapping[str, Any]
+    alone: Solution
+
+    def accepts(self, toolkit: Version, cudnn_version: Version | None) -> bool:
+        """No new warning, and no driver is replaced that the host's own plan keeps."""
+        solution = attempt(
+            self.host, {**self.arguments, "toolkit": str(toolkit), "cudnn": str(cudnn_version or "auto")}
+        )
+        if not solution or solution.stack.warnings > self.alone.stack.warnings:
+            return False
+        return solution.stack.driver.action == "keep" or self.alone.stack.driver.action != "keep"
+
+
+def common_stack(hosts: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """`hosts` has the arguments of cuda_plan, with a snapshot, for each name. Their own two pins do not count."""
+    left_out = []
+    kinds: dict[str, _Member | None] = {}
+    for name, given in hosts.items():
+        arguments = {**given, **_UNPINNED, "snapshot": None}
+        host = replace(read_host(given.get("snapshot") or {}, given), disk={}, environments=())
+        kind = json.dumps([repr(host), arguments], sort_keys=True, default=str)
+        if kind not in kinds:
+            alone = attempt(host, arguments)
+            kinds[kind] = _Member(host, arguments, alone) if alone else None
+        if not kinds[kind]:
+            left_out.append(name)
+    members = [member for member in kinds.values() if member]
+    settings = next(_settings(members), None) if members else None
+    return {"settings": settings, "left_out": left_out}
+
+
+def _settings(members: list[_Member]) -> Iterator[dict[str, str]]:
+    for toolkit in _toolkits(members):
+        if all(member.accepts(toolkit, None) for member in members):
+            for version in _cudnn_versions(members, toolkit):
+                if all(member.accepts(toolkit, version) for member in members):
+                    yield {"cuda_toolkit_version": str(toolkit), "cudnn_version": str(version)}
+
+
+def _toolkits(members: list[_Member]) -> list[Version]:
+    versions = {
+        one.state.version for member in members for one in toolkits.choices(member.alone.site, member.alone.wishes)
+    }
+    return sorted(versions, key=lambda version: (version.major <= PREFERRED_MAJOR, version), reverse=True)
+
+
+def _cudnn_versions(members: list[_Member], toolkit: Version) -> list[Version]:
+    states = {one.state for member in members for one in cudnn.choices(member.alone.site, member.alone.wishes)}
+    return sorted({s.version for s in states if s.version and s.cuda and s.cuda.major == toolkit.major}, reverse=True)
