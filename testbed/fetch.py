@@ -1,6 +1,7 @@
 """Real binaries from the package registries, fetched once and kept in a cache outside the checkout."""
 
 import asyncio
+import contextlib
 import fcntl
 import hashlib
 import os
@@ -22,18 +23,32 @@ def run(*command, **options):
     return done.stdout
 
 
+@contextlib.contextmanager
+def locked(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def cached(kind, key, build):
     """The folder that `build(folder)` fills. It is built in place, because conda prefixes cannot move."""
     folder = CACHE / kind / hashlib.sha256(repr(key).encode()).hexdigest()[:16]
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with open(folder.with_suffix(".lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder.with_suffix(".lock")):
         if not folder.with_suffix(".done").exists():
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
+            folder.chmod(0o755)  # a container's other users read it
             build(folder)
             folder.with_suffix(".done").touch()
     return folder
+
+
+def source_digest(*patterns):
+    """A cache key that changes with these files of the testbed."""
+    here = Path(__file__).parent
+    paths = sorted(path for pattern in patterns for path in here.glob(pattern) if path.is_file())
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def conda(*specs, deps=False):

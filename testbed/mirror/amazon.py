@@ -1,0 +1,90 @@
+"""Amazon Linux's own repository."""
+
+from . import system
+from .package import Link, Package, exactly, stand_in, under
+from .releases import number
+
+_PRESENT = ("bash", "binutils", "curl", "gzip", "kmod", "openssl", "patch", "sudo", "tar", "which", "xz")
+_EMPTY = (
+    "bzip2",
+    "elfutils-libelf-devel",
+    "glibc-devel",
+    "ocl-icd",
+    "opencl-filesystem",
+    "perl",
+    "xorg-x11-server-Xorg",
+)
+
+
+def packages(platform):
+    kernels = [package for kernel in platform.kernels for package in _kernel_packages(platform, kernel)]
+    return [*_base(platform), *kernels, *_tools(platform)]
+
+
+def preinstalled(platform, kernel):
+    return [*_base(platform), _kernel_packages(platform, kernel)[0]]
+
+
+def _base(platform):
+    version = f"1-1.amzn{platform.version}"
+    return [
+        Package("system-release", version, provides=f"/bin/sh, system-release(releasever) (= {platform.version})"),
+        Package("dracut", version, files={"/usr/bin/dracut": stand_in("dracut")}),
+        Package("grubby", version, files={"/usr/sbin/grubby": stand_in("grubby")}),
+        *(Package(name, version) for name in _PRESENT),
+    ]
+
+
+def _kernel_packages(platform, kernel):
+    release, name = kernel.release, kernel.package
+    version, tree = release.removesuffix(".x86_64"), f"/usr/src/kernels/{release}"
+    compiler = f"{_prefix(platform, kernel.gcc)}gcc (GCC) {kernel.gcc} 20230707 (Red Hat {kernel.gcc}-1)"
+    several, hooks = "installonlypkg(kernel)", system.kernel_hooks("postinst.d", release)
+    image = Package(
+        name,
+        version,
+        "dracut",
+        {**system.kernel_image(kernel, compiler), f"/lib/modules/{release}/build": Link(tree)},
+        f"{several}, {exactly(release, 'kernel-uname-r')}",
+        after_install=f"depmod {release}\ndracut -f --kver {release}\n{hooks} || :",
+        before_removal=f"rm -f /boot/initramfs-{release}.img\n{system.kernel_hooks('prerm.d', release)}",
+    )
+    headers = under(tree, system.kernel_headers(kernel, compiler))
+    made = [
+        image,
+        Package(f"{name}-devel", version, "", headers, f"{several}, {exactly(release, 'kernel-devel-uname-r')}"),
+        Package(f"{name}-headers", version),
+    ]
+    if platform.version != "2":
+        made.append(Package(f"{name}-modules-extra-common", version))
+        made.append(Package(f"{name}-modules-extra", version, exactly(version, name), provides=several))
+    return made
+
+
+def _prefix(platform, version):
+    return "" if version == platform.compilers[0] else f"gcc{number(version)[0]}-"
+
+
+def _tools(platform):
+    revision, made = f"1.amzn{platform.version}", []
+    for version in platform.compilers:
+        prefix = _prefix(platform, version)
+        name = prefix.rstrip("-") or "gcc"
+        for package, language, alias, needs in (
+            (name, "gcc", "cc", "glibc-devel"),
+            (f"{name}-c++", "g++", "c++", name),
+        ):
+            files = {prefix + language: system.compiler(language, version), prefix + alias: Link(prefix + language)}
+            made.append(Package(package, f"{version}-{revision}", needs, under("/usr/bin", files)))
+    made.append(Package("make", f"1:4.3-{revision}", files={"/usr/bin/make": Link("/usr/lib/simulated/make")}))
+    made.append(Package("dkms", f"3.0.10-{revision}", "gcc, make, kmod, patch, elfutils-libelf-devel", system.dkms()))
+    if platform.version != "2":
+        files = {
+            "/etc/dnf/plugins/versionlock.conf": "[main]\nenabled = 1\nlocklist = /etc/dnf/plugins/versionlock.list\n",
+            "/etc/dnf/plugins/versionlock.list": "",
+            "/usr/lib/python3/dist-packages/dnf-plugins/versionlock.py": Link("/usr/lib/simulated/versionlock.py"),
+        }
+        made.append(
+            Package("python3-dnf-plugin-versionlock", f"4.3.0-{revision}", "", files, "dnf-command(versionlock)")
+        )
+    return [*made, *(Package(name, f"1-{revision}") for name in _EMPTY)]

@@ -1,0 +1,111 @@
+"""debs and signed apt repositories. Written directly, because dpkg-deb would take a process for each of thousands."""
+
+import email.utils
+import gzip
+import hashlib
+import re
+from pathlib import Path
+
+from . import archives, keys
+from .package import Link
+
+
+def write(package, folder):
+    """Write the deb. Returns its path and its control fields."""
+    architecture = "all" if package.name.endswith(("keyring", "config-common")) or package.name == "dkms" else "amd64"
+    fields = {
+        "Package": package.name,
+        "Source": package.source,
+        "Version": package.version,
+        "Architecture": architecture,
+        "Maintainer": "Simulated <packages@mirror.test>",
+        "Installed-Size": 1 + sum(map(archives.size, package.files.values())) // 1024,
+        "Depends": package.depends,
+        "Provides": package.provides,
+        "Conflicts": package.conflicts,
+        "Replaces": package.conflicts,
+        "Description": f"Stand-in for {package.name}",
+    }
+    control = "".join(f"{name}: {value}\n" for name, value in fields.items() if value)
+    scripts = {
+        "postinst": ("configure", package.after_install),
+        "prerm": ("remove|upgrade", package.before_removal),
+        "postrm": ("remove", package.after_removal),
+    }
+    meta = {
+        name: f'#!/bin/sh\nset -e\ncase "$1" in {when})\n{body}\n;; esac\n'
+        for name, (when, body) in scripts.items()
+        if body
+    }
+    meta["control"] = control
+    if settings := [
+        n for n, content in package.files.items() if n.startswith("/etc/") and not isinstance(content, Link)
+    ]:
+        meta["conffiles"] = "".join(f"{name}\n" for name in settings)
+    if any(re.search(r"\.so\.\d", name) for name in package.files):
+        meta["triggers"] = "activate-noawait ldconfig\n"
+    path = folder / f"{package.name}_{package.version}_{architecture}.deb"
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(path, "wb") as deb:
+        deb.write(b"!<arch>\n")
+        _member(deb, "debian-binary", lambda: deb.write(b"2.0\n"))
+        _member(deb, "control.tar", lambda: deb.write(archives.pack(meta, "", "./")))
+        _member(deb, "data.tar", lambda: archives.write(deb, package.files, "", "./"))
+    return path, control
+
+
+def flat_repository(folder, packages, signer, origin, label):
+    index = _index(packages, folder, lambda path: f"./{path.name}")
+    _release(folder, {"Packages": index}, signer, {"Origin": origin, "Label": label, "Architecture": "x86_64"})
+
+
+def archive(folder, packages, codename):
+    """Ubuntu's layout: one pool, and a suite for each pocket."""
+    components = ("main", "restricted", "universe")
+    for pocket in ("", "-updates", "-security"):
+        indexes = {
+            f"{component}/binary-amd64/Packages": _index(
+                [package for package in packages if (package.pocket, package.component) == (pocket, component)],
+                folder / "pool" / component,
+                lambda path: Path(*path.parts[-3:]),
+            )
+            for component in components
+        }
+        fields = {"Origin": "Ubuntu", "Label": "Ubuntu", "Suite": codename + pocket, "Codename": codename}
+        fields |= {"Architectures": "amd64", "Components": " ".join(components)}
+        _release(folder / "dists" / (codename + pocket), indexes, "distribution", fields)
+
+
+def _member(deb, name, fill):
+    start = deb.tell()
+    deb.seek(start + 60)
+    fill()
+    size = deb.tell() - start - 60
+    deb.seek(start)
+    deb.write(f"{name:<16}{0:<12}{0:<6}{0:<6}{100644:<8}{size:<10}`\n".encode())
+    deb.seek(start + 60 + size)
+
+
+def _index(packages, folder, address):
+    stanzas = []
+    for package in packages:
+        path, control = write(package, folder)
+        with open(path, "rb") as deb:
+            digest = hashlib.file_digest(deb, "sha256").hexdigest()
+        stanzas.append(f"{control}Filename: {address(path)}\nSize: {path.stat().st_size}\nSHA256: {digest}\n")
+    return "\n".join(stanzas).encode()
+
+
+def _release(folder, indexes, signer, fields):
+    indexes |= {f"{name}.gz": gzip.compress(text) for name, text in indexes.items()}
+    lines = [f"{name}: {value}" for name, value in fields.items()]
+    lines += [f"Date: {email.utils.formatdate(usegmt=True)}", "Acquire-By-Hash: no", "SHA256:"]
+    for name, content in indexes.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+        lines.append(f" {hashlib.sha256(content).hexdigest()} {len(content)} {name}")
+    (folder / "Release").write_text("\n".join(lines) + "\n")
+    with keys.Gpg() as gpg:
+        gpg.use(signer)
+        gpg("--output", folder / "InRelease", "--clearsign", folder / "Release")
+        gpg("--output", folder / "Release.gpg", "--armor", "--detach-sign", folder / "Release")

@@ -1,0 +1,85 @@
+"""What a driver consists of, however it is packaged."""
+
+import functools
+
+from ..gpu import build
+from .package import made_by, under
+from .releases import branch, cuda_level
+
+MODULES = ("nvidia", "nvidia-modeset", "nvidia-drm", "nvidia-uvm")
+LICENCES = {"proprietary": "NVIDIA", "open": "Dual MIT/GPL"}
+_MAKEFILE = """\
+KERNEL_UNAME ?= $(shell uname -r)
+SYSSRC ?= /lib/modules/$(KERNEL_UNAME)/build
+modules:
+\t$(MAKE) -C $(SYSSRC) M=$(CURDIR) "CC=$(CC)" "NV_EXCLUDE_BUILD_MODULES=$(NV_EXCLUDE_BUILD_MODULES)" modules
+clean:
+\trm -f *.ko
+"""
+_UNIT = "[Unit]\nDescription=Simulated\n[Service]\nType=forking\nExecStart={}\n[Install]\nWantedBy=multi-user.target\n"
+# Each daemon keeps the device open, so the module cannot be unloaded until it is stopped.
+_DAEMON = """\
+#!/bin/sh
+case "$1" in -v | --version) echo "{title} {version}" && exit ;; esac
+case "$0 $1" in *" --running") while sleep 3600 3<&-; do :; done ;; esac
+modprobe nvidia || exit 1
+loaded=$(cat /sys/module/nvidia/version)
+[ "$loaded" = {version} ] || {{ echo "version {version} does not match the driver's, $loaded" >&2 && exit 1; }}
+{check}
+"$0" --running 3</dev/nvidiactl >/dev/null 2>&1 &
+"""
+_NEEDS_SWITCHES = (
+    "grep -qs 0x068000 /sys/bus/pci/devices/*/class || { echo 'request to query NVSwitch device information from "
+    "NVSwitch driver failed with error:WARNING Nothing to do' >&2 && exit 1; }"
+)
+
+
+def flavors(version, packaged=True):
+    proprietary = ["proprietary"] if branch(version) < 615 or not packaged else []
+    return [*proprietary, *(["open"] if branch(version) >= 515 else [])]
+
+
+def source(version, flavor):
+    broken = "5.1" if branch(version) <= 410 else "6.10" if branch(version) <= 470 else "99"
+    settings = {
+        "VERSION": version,
+        "LICENCE": LICENCES[flavor],
+        "MODULES": " ".join(MODULES),
+        "FIRST_BROKEN_KERNEL": broken,
+    }
+    return {"Makefile": _MAKEFILE, "module.conf": "".join(f"{key}='{value}'\n" for key, value in settings.items())}
+
+
+def dkms_conf(name, version):
+    lines = [f'PACKAGE_NAME="{name}"', f'PACKAGE_VERSION="{version}"', 'AUTOINSTALL="yes"']
+    lines.append("MAKE[0]=\"'make' -j2 NV_EXCLUDE_BUILD_MODULES='' KERNEL_UNAME=${kernelver} modules\"")
+    for number, module in enumerate(MODULES):
+        lines += [f'BUILT_MODULE_NAME[{number}]="{module}"', f'DEST_MODULE_LOCATION[{number}]="/kernel/drivers/video"']
+    return "\n".join(lines) + "\n"
+
+
+def libraries(version, folder):
+    return under(folder, {name[4:]: content for name, content in _built(version).items() if name.startswith("lib/")})
+
+
+def smi(version):
+    return {"/usr/bin/nvidia-smi": _built(version)["bin/nvidia-smi"]}
+
+
+def persistence_daemon(version, unit=True):
+    program = "/usr/bin/nvidia-persistenced"
+    files = {program: _DAEMON.format(title="nvidia-persistenced: version", version=version, check="")}
+    return {**files, "/usr/lib/systemd/system/nvidia-persistenced.service": _UNIT.format(program)} if unit else files
+
+
+def fabric_manager(version):
+    program = "/usr/bin/nv-fabricmanager"
+    return {
+        program: _DAEMON.format(title="Fabric Manager version is :", version=version, check=_NEEDS_SWITCHES),
+        "/usr/lib/systemd/system/nvidia-fabricmanager.service": _UNIT.format(program),
+    }
+
+
+@functools.cache
+def _built(version):
+    return made_by(build.driver, version, cuda_level(version))
