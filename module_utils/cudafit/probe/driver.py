@@ -38,23 +38,29 @@ def read_driver(context: Context, libraries: Libraries, *, has_gpu: bool, secure
     loaded = loaded or (Module(answers["version"]) if "version" in answers else None)
     if not (loaded or libraries.picked or libraries.own or libraries.nvml or errors):
         return None
-    version = _version(context, libraries, loaded)
+    version = _version(context, libraries)
     driver = {"version": version, "loaded": loaded and loaded.version, **common}
-    if not version and (libraries.own or answers):
+    if not version and (libraries.own or libraries.nvml or "timeout" in errors):
         del driver["version"]
+    if (
+        libraries.picked
+        and libraries.picked["kind"] == "driver"
+        and libraries.picked.get("version", version) != version
+    ):
+        driver.pop("cuda", None)
     packages = [package for package in context.packages.named(_DRIVER_PACKAGES) if package.upstream == version]
     if context.container and has_gpu:
         driver.update(known(source="host", flavor=loaded and loaded.flavor))
         return {key: value for key, value in driver.items() if key != "loaded" or loaded}
     driver.update(_module(context, version, loaded, packages, secure_boot=secure_boot, failing=bool(errors)))
+    driver["grid"] = bool(context.machine.which("nvidia-gridd"))
     return {**driver, "source": _source(context, version, packages), "fabric_manager": _fabric_manager(context)}
 
 
-def _version(context: Context, libraries: Libraries, loaded: Module | None) -> str | None:
-    """If libcuda and NVML disagree, the one that does not fit the module: it is the one that fails."""
-    versions = [file_version(context.machine, path) for path in (libraries.own, libraries.nvml) if path]
-    named = [version for version in (*versions, libraries.answers.get("version")) if version]
-    return min(named, key=lambda version: bool(loaded and version == loaded.version), default=None)
+def _version(context: Context, libraries: Libraries) -> str | None:
+    """NVML's goes first, because a stray libcuda is the more common, and `libcuda` tells of that."""
+    versions = [file_version(context.machine, path) for path in (libraries.nvml, libraries.own) if path]
+    return next(filter(None, (*versions, libraries.answers.get("version"))), None)
 
 
 def _module(

@@ -15,7 +15,7 @@ from .inventory import Inventory
 from .kernel import read_kernel
 from .libraries import read_cudnn, read_other_libraries
 from .loader import Loader
-from .login import find_user, log_in
+from .login import exported, find_user, log_in
 from .machine import Machine, User, known
 from .pythons import read_environments
 from .toolkits import read_override, read_toolkits
@@ -66,6 +66,7 @@ def read_host(
             "cudnn": read_cudnn(context, toolkits),
             "libraries": read_other_libraries(context),
             "python_environments": read_environments(context, python_paths),
+            "exported": exported(machine, login),
             **known(apt=read_apt(machine)),
         }
     return {

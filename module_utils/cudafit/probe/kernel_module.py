@@ -24,7 +24,8 @@ _FOLDERS = (
 _SIGNED = b"~Module signature appended~\n"
 _DISTRIBUTION_SIGNERS = ("Canonical Ltd.", "Debian Secure Boot")
 _ENROLLED_KEYS = ("mok-variables/MokListRT", "efivars/MokListRT-*")
-_MESSAGES = 8
+_MESSAGES = 4
+_IDENTIFYING = re.compile(r"serial|uuid|GPU-[0-9a-f]{8}|@|\bpid\b|name=|client '", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -115,9 +116,10 @@ def kernel_log(machine: Machine) -> str:
 
 
 def driver_messages(log: str) -> list[str]:
-    """The driver's last lines, less those that identify a card, a process or a build host."""
-    lines = (re.sub(r"\s+", " ", line).strip() for line in re.findall(r"NVRM:(.*)", log))
-    harmless = [
-        line for line in lines if line and not re.search(r"(?i)serial|uuid|GPU-[0-9a-f]{8}|@|pid\b|name=", line)
-    ]
+    """The driver's last messages, less those that identify a card, a process or a build host."""
+    messages: list[str] = []
+    for prefix, words in re.findall(r"(?m)^(.*?)NVRM:(.*)", log):
+        continues = messages and not prefix.strip() and (prefix or not messages[-1].endswith("."))
+        messages.append(" ".join(f"{messages.pop() if continues else ''} {words}".split()))
+    harmless = [message for message in messages if message and not _IDENTIFYING.search(message)]
     return list(dict.fromkeys(reversed(harmless)))[:_MESSAGES][::-1]

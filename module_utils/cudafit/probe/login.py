@@ -12,7 +12,12 @@ from ..findings import CudafitError, Finding
 from .machine import SYSTEM_PATH, Machine, User
 from .system import assignments
 
-_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "NVCC_CCBIN", "VIRTUAL_ENV", "CONDA_PREFIX")
+_EXPORTED = ("XLA_TARGET",)
+# Only these are kept: the others may hold credentials.
+_VARIABLES = (
+    *("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "NVCC_CCBIN", "VIRTUAL_ENV", "CONDA_PREFIX"),
+    *_EXPORTED,
+)
 _MARK = "cudafit-environment"
 _SHELL_SECONDS = 4.0
 # In the order in which shells read them.
@@ -71,6 +76,12 @@ def log_in(machine: Machine, user: User, *, container: bool) -> Login:
 
 def _relevant(variables: Mapping[str, str]) -> dict[str, str]:
     return {name: variables[name] for name in _VARIABLES if name in variables}
+
+
+def exported(machine: Machine, login: Login) -> dict[str, str]:
+    """The settings that a framework was last built with."""
+    values = {**assignments(machine.text("/etc/cudafit/environment")), **login.variables}
+    return {name: values[name] for name in _EXPORTED if values.get(name)}
 
 
 def file_that_names(machine: Machine, login: Login, *folders: str) -> str | None:

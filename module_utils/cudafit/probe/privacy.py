@@ -20,6 +20,7 @@ _IMPERSONAL = re.compile(
     r"|usr|lib|lib64|local|opt|etc|bin|home|\d+|.",
     re.IGNORECASE,
 )
+_STANDARD = re.compile(r"(/usr)?(/local/cuda[\d.-]*(/targets/\w+-linux)?)?(/lib(64)?(/\w+-linux-gnu)?(/lib[\w.-]+)?)?")
 _HOMES = re.compile(r"^(/mnt/\w/Users|(?:/[^/]+)*?/home)/[^/]+", re.IGNORECASE)
 
 
@@ -36,6 +37,8 @@ def anonymous(snapshot: dict[str, Any], *, home: str, users: Iterable[str], host
     homes = "|".join(re.escape(path.rstrip("/")) for path in {home, os.path.realpath(home)} if path.strip("/"))
 
     def path_without_names(path: str) -> str:
+        if _STANDARD.fullmatch(path):
+            return path
         path = re.sub(rf"^(?:{homes or '(?!)'})(?=/|$)", "~", path)
         return words.sub(lambda found: names.get(found[0].lower(), "USER"), _HOMES.sub(r"\1/USER", path))
 

@@ -53,7 +53,7 @@ def _site_folders(machine: Machine, prefix: str) -> list[str]:
 def _pointed_at(context: Context, path: str) -> str:
     prefix = os.path.normpath(re.sub(r"^~(?=/|$)", lambda _: context.login.user.home, path.strip()))
     prefix = re.sub(r"/bin(/python[\d.]*)?$", "", prefix)
-    if os.path.isabs(prefix) and _site_folders(context.machine, prefix):
+    if os.path.isabs(prefix) and prefix.isprintable() and _site_folders(context.machine, prefix):
         return prefix
     message = f"{path!r} is not a Python environment that can be read on this host."
     fix = "give the full path of a virtual or conda environment, of its python, or of its site-packages."
@@ -80,7 +80,15 @@ def _describe(context: Context, prefix: str, python: str, sites: list[str]) -> d
             found.setdefault(name, (version, metadata))
     shadowed = [each for name, (_, metadata) in found.items() for each in _shadowed(context, name, metadata)]
     packages = {name: version for name, (version, _) in sorted(found.items())}
+    if packages:
+        packages.update(_conda_libraries(context.machine, prefix))
     return known(path=prefix, python=python or None, packages=packages, shadowed=shadowed)
+
+
+def _conda_libraries(machine: Machine, prefix: str) -> dict[str, str]:
+    """With these, the environment does not use the host's toolkit or cuDNN."""
+    records = "\n".join(machine.names(f"{prefix}/conda-meta"))
+    return dict(re.findall(r"(?m)^(cudatoolkit|cuda-cudart|cudnn)-(\d[^-]*)-[^-]+\.json$", records))
 
 
 def _distributions(machine: Machine, site: str) -> Iterator[tuple[str, str, str]]:

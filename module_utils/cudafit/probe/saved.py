@@ -76,7 +76,7 @@ def _parse_yaml(text: str) -> Any:
             if depth > _MOST_DEPTH or isinstance(event, yaml.AliasEvent):
                 raise ValueError("it is nested too deeply, or uses YAML aliases")
         return yaml.load(text, loader)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, LookupError) as error:
         raise ValueError(f"it is neither JSON nor YAML ({error})") from error
 
 
