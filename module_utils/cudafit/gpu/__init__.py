@@ -1,0 +1,1 @@
+"""The proof: what runs on each GPU, and the judgement of it."""

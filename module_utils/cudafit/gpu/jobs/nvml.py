@@ -1,0 +1,129 @@
+"""What NVML knows. Any answer can be missing (WSL2, MIG, GeForce, old drivers), and is then None."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+
+def bus_address(text: str) -> str:
+    """CUDA writes the PCI domain with four digits, NVML with eight."""
+    return text.lower()[-12:]
+
+
+class Nvml:
+    def __init__(self) -> None:
+        self.api: Any = None
+        try:
+            import pynvml
+        except ImportError:
+            return
+        with contextlib.suppress(pynvml.NVMLError):
+            pynvml.nvmlInit()
+            self.api = pynvml
+
+    def driver_version(self) -> str | None:
+        return _text(self._ask(self.api.nvmlSystemGetDriverVersion)) if self.api else None
+
+    def boards(self) -> list[dict[str, Any]]:
+        """Every physical GPU that answers, whatever CUDA_VISIBLE_DEVICES says."""
+        return [self._board(handle) for handle in self._handles()]
+
+    def count(self) -> int:
+        return int(self._ask(self.api.nvmlDeviceGetCount) or 0) if self.api else 0
+
+    def load_reader(self, bus: str) -> Callable[[], dict[str, Any]]:
+        """A function that reads what only means something under load."""
+        handle = next((handle for handle in self._handles() if self._pci(handle)["bus"] == bus), None)
+        return dict if handle is None else lambda: self._load(handle)
+
+    def _handles(self) -> list[Any]:
+        handles = (self._ask(self.api.nvmlDeviceGetHandleByIndex, index) for index in range(self.count()))
+        return [handle for handle in handles if handle is not None]
+
+    def _ask(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except (self.api.NVMLError, UnicodeDecodeError):
+            return None
+
+    def _pci(self, handle: Any) -> dict[str, Any]:
+        pci = self._ask(self.api.nvmlDeviceGetPciInfo, handle)
+        if pci is None:
+            return {"bus": None, "pci_id": None}
+        pci_id = f"{pci.pciDeviceId & 0xFFFF:04x}:{pci.pciDeviceId >> 16:04x}"
+        return {"bus": bus_address(_text(pci.busId) or ""), "pci_id": pci_id}
+
+    def _board(self, handle: Any) -> dict[str, Any]:
+        api = self.api
+        errors = {
+            "corrected": api.NVML_MEMORY_ERROR_TYPE_CORRECTED,
+            "uncorrected": api.NVML_MEMORY_ERROR_TYPE_UNCORRECTED,
+        }
+        rates = self._ask(api.nvmlDeviceGetUtilizationRates, handle)
+        return {
+            **self._pci(handle),
+            **self._use(handle),
+            **self._load(handle),
+            "utilization": None if rates is None else rates.gpu,
+            "ecc_errors": {
+                name: self._ask(api.nvmlDeviceGetTotalEccErrors, handle, kind, api.NVML_VOLATILE_ECC)
+                for name, kind in errors.items()
+            },
+            "instances": self._instances(handle),
+        }
+
+    def _instances(self, handle: Any) -> list[dict[str, Any]] | None:
+        """None unless MIG is on."""
+        api = self.api
+        mode = self._ask(api.nvmlDeviceGetMigMode, handle)
+        if not mode or mode[0] != api.NVML_DEVICE_MIG_ENABLE:
+            return None
+        slots = range(self._ask(api.nvmlDeviceGetMaxMigDeviceCount, handle) or 0)
+        found = (self._ask(api.nvmlDeviceGetMigDeviceHandleByIndex, handle, slot) for slot in slots)
+        return [self._use(instance) for instance in found if instance is not None]
+
+    def _use(self, handle: Any) -> dict[str, Any]:
+        memory = self._ask(self.api.nvmlDeviceGetMemoryInfo, handle)
+        running = self._ask(self.api.nvmlDeviceGetComputeRunningProcesses, handle)
+        return {
+            "uuid": _text(self._ask(self.api.nvmlDeviceGetUUID, handle)),
+            "free_mib": None if memory is None else memory.free >> 20,
+            "processes": None if running is None else [_process(it.pid, it.usedGpuMemory) for it in running],
+        }
+
+    def _load(self, handle: Any) -> dict[str, Any]:
+        api = self.api
+        reasons = {
+            "application clocks": api.nvmlClocksThrottleReasonApplicationsClocksSetting,
+            "power cap": api.nvmlClocksThrottleReasonSwPowerCap,
+            "hardware slowdown": api.nvmlClocksThrottleReasonHwSlowdown,
+            "heat": api.nvmlClocksThrottleReasonSwThermalSlowdown | api.nvmlClocksThrottleReasonHwThermalSlowdown,
+            "power brake": api.nvmlClocksThrottleReasonHwPowerBrakeSlowdown,
+        }
+        mask = self._ask(api.nvmlDeviceGetCurrentClocksThrottleReasons, handle)
+        return {
+            "throttle": None if mask is None else [name for name, bits in reasons.items() if mask & bits],
+            "temperature": self._ask(api.nvmlDeviceGetTemperature, handle, api.NVML_TEMPERATURE_GPU),
+            "current_mhz": self._ask(api.nvmlDeviceGetClockInfo, handle, api.NVML_CLOCK_SM),
+            "pcie": {
+                "generation": self._ask(api.nvmlDeviceGetCurrPcieLinkGeneration, handle),
+                "max_generation": self._ask(api.nvmlDeviceGetMaxPcieLinkGeneration, handle),
+                "width": self._ask(api.nvmlDeviceGetCurrPcieLinkWidth, handle),
+                "max_width": self._ask(api.nvmlDeviceGetMaxPcieLinkWidth, handle),
+            },
+        }
+
+
+def _text(value: str | bytes | None) -> str | None:
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+def _process(pid: int, used: int | None) -> dict[str, Any]:
+    try:
+        name = Path(f"/proc/{pid}/comm").read_text(errors="replace").strip()
+    except OSError:
+        name = None
+    return {"pid": pid, "name": name, "memory_mib": None if used is None else used >> 20}

@@ -1,0 +1,60 @@
+"""The child's entry point: run one job, and print its result or its fault."""
+
+from __future__ import annotations
+
+import json
+import os
+import resource
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..faults import Fault
+from . import watchdog
+
+MARK = "\ncudafit-answer "
+
+
+def main(job: str, arguments: dict[str, Any], patience: float) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Vendor libraries print to standard output.
+    channel = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    watchdog.start(patience)
+    try:
+        answer: dict[str, Any] = {"result": _load(job)(**arguments)}
+    except ImportError as error:
+        detail = " ".join(str(error).split())[-600:]
+        answer = {"fault": {"kind": "library" if ".so" in detail else "python", "detail": detail}}
+    except MemoryError as error:
+        answer = {"fault": {"kind": "host-memory", "detail": str(error)}}
+    except Fault as fault:
+        answer = {"fault": vars(fault)}
+    channel.write(MARK + json.dumps(answer))
+    channel.flush()
+    sys.stderr.flush()
+    # After a fault, tearing the context down can hang or crash, which would hide the fault.
+    os._exit(0)
+
+
+def _load(job: str) -> Callable[..., dict[str, Any]]:
+    # Imported here because they need NumPy or CuPy, and spelled out so that Ansible ships them with the module.
+    if job == "query":
+        from .query import query
+
+        return query
+    if job == "kernel":
+        from .kernel import compile_and_launch
+
+        return compile_and_launch
+    if job == "convolution":
+        from .convolution import convolve
+
+        return convolve
+    if job == "numpy":
+        from .matrices import time_numpy
+
+        return time_numpy
+    from .gemm import benchmark
+
+    return benchmark

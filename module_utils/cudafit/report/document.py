@@ -1,0 +1,63 @@
+"""The report as data: what report.json holds, and what every other form is made from."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timezone
+from typing import Any
+
+from .fleet import drifted, slow_gpus
+from .record import FAILING, PASSING, Data
+
+SCHEMA = 1
+KINDS = ("fp32", "fp64", "tf32", "fp16")
+_ORDER = (*PASSING, *FAILING)
+_LOGIN = re.compile(r"(?<=://)[^/\s]+@")
+# Terminal escapes, what XML cannot hold, and marks that reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def build(rows: Sequence[Data], playbook: str) -> Data:
+    hosts = sorted(_clean(rows), key=lambda host: (_ORDER.index(host["status"]), _natural(host["name"])))
+    for host in hosts:
+        host["flags"] = []
+    for host, finding in (*slow_gpus(hosts), *drifted(hosts)):
+        host["flags"].append(finding.as_dict())
+    return {
+        "schema": SCHEMA,
+        "playbook": playbook,
+        "finished": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        "passed": all(host["status"] in PASSING for host in hosts),
+        "simulated": any(host["simulated"] for host in hosts),
+        "counts": dict(Counter(host["status"] for host in hosts)),
+        "hosts": hosts,
+    }
+
+
+def gpu_names(host: Data) -> str:
+    counts = Counter(gpu["name"] for gpu in host["gpus"])
+    return ", ".join(name if count == 1 else f"{count} x {name}" for name, count in counts.items())
+
+
+def slowest(host: Data, kind: str) -> Data | None:
+    """The figures of the host's slowest GPU in that type."""
+    figures = [gpu["gemm"]["types"][kind] for gpu in host["gpus"] if gpu.get("gemm") and kind in gpu["gemm"]["types"]]
+    return min(figures, key=lambda it: it["tflops"], default=None)
+
+
+def rate(tflops: float) -> str:
+    return f"{tflops:.0f}" if tflops >= 100 else f"{tflops:.3g}"
+
+
+def _natural(name: str) -> list[Any]:
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", name))]
+
+
+def _clean(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {_clean(key): _clean(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_clean(item) for item in value]
+    return _LOGIN.sub("***@", _UNPRINTABLE.sub(" ", value)) if isinstance(value, str) else value

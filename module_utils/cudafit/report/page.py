@@ -1,0 +1,37 @@
+"""The report as one HTML file that loads nothing else."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from pathlib import Path
+
+import jinja2
+
+from .document import KINDS, gpu_names, rate, slowest
+from .record import FAILING, Data
+
+_HERE = Path(__file__).parent
+# With more hosts than this, the list starts folded.
+_UNFOLDED = 6
+
+
+def render(report: Data) -> str:
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters.update(rate=rate, gpu_names=gpu_names, slowest=slowest)
+    script = (_HERE / "page.js").read_text(encoding="utf-8")
+    return environment.from_string((_HERE / "page.html.j2").read_text(encoding="utf-8")).render(
+        report=report,
+        # A page is read from the top, so here the trouble comes first.
+        hosts=sorted(report["hosts"], key=_urgency),
+        kinds=[kind for kind in KINDS if any(slowest(host, kind) for host in report["hosts"])],
+        failing=FAILING,
+        unfolded=len(report["hosts"]) <= _UNFOLDED,
+        style=(_HERE / "page.css").read_text(encoding="utf-8"),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _urgency(host: Data) -> tuple[bool, ...]:
+    return host["status"] != "failed", host["status"] not in FAILING, host["status"] != "limited", not host["flags"]

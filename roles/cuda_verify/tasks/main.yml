@@ -1,0 +1,15 @@
+---
+- name: Prepare the host
+  ansible.builtin.import_role:
+    name: cuda_host
+
+- name: Prove the stack
+  become: "{{ __cuda_host_become }}"
+  when: not ansible_check_mode
+  block:
+    - name: Wait for a reboot
+      ansible.builtin.import_tasks: reboot.yml
+      when: cudafit_reboot_required | default(false)
+
+    - name: Run the proof
+      ansible.builtin.import_tasks: prove.yml
