@@ -11,7 +11,11 @@ from cudafit.version import Version
 
 from . import measure
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(platform.machine() != "x86_64", reason="the binaries are x86_64")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.xdist_group("catalog"),
+    pytest.mark.skipif(platform.machine() != "x86_64", reason="the binaries are x86_64"),
+]
 
 TOOLKITS = (
     *("11.1.1", "11.0.3", "10.2.89", "10.1.243", "10.0.130", "9.2.148", "11.3.1", "11.6.2", "11.7.1", "11.8.0"),

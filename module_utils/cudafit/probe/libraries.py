@@ -46,8 +46,15 @@ def _describe_cudnn(context: Context, path: str, major: int) -> dict[str, Any]:
     if package and _cuda_of(package):
         return {"version": package.upstream, "cuda": _cuda_of(package), "path": path, "source": "nvidia"}
     answers = context.vendor.ask(cudnn=path)
-    version = answers.get("version") or version or str(major)
+    version = answers.get("version") or version or _header_version(context, path, major)
     return known(version=version, cuda=answers.get("cuda") or _linked_cuda(context, path), path=path, source="host")
+
+
+def _header_version(context: Context, path: str, major: int) -> str:
+    """For a library from a wheel, whose file name has only the major."""
+    header = context.machine.text(f"{os.path.dirname(path)}/../include/cudnn_version.h")
+    numbers = re.findall(r"#define CUDNN_(?:MAJOR|MINOR|PATCHLEVEL) +(\d+)", header)
+    return ".".join(numbers) if numbers[:1] == [str(major)] else str(major)
 
 
 def _linked_cuda(context: Context, path: str) -> str | None:
