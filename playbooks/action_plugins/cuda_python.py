@@ -50,14 +50,15 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             {
                 "state": {"choices": ["found", "kept", "released"], "default": "found"},
                 "settings": {"type": "dict", "default": {}},
-                "needs_root": {"type": "bool", "default": True},
+                "as_root": {"type": "bool", "default": True},
+                "temporary": {"type": "str"},
             }
         )
         variables = task_vars or {}
         try:
             if arguments["state"] == "found":
                 return self._find(arguments, variables)
-            return self._dispose(arguments["state"], variables)
+            return self._dispose(arguments["state"], arguments["temporary"], arguments["as_root"])
         except findings.CudafitError as error:
             return {"failed": True, **error.result()}
         finally:
@@ -67,6 +68,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         if mistakes := list(names.mistakes(variables, _known_names())):
             raise findings.CudafitError(*mistakes)
         settings = values.parse(arguments["settings"])
+        values.container_toolkit(self._templar.template(variables.get("nvidia_container_toolkit_version")))
         chosen = str(self._templar.template(variables.get("ansible_python_interpreter", "auto_silent")))
         own = [variables["ansible_playbook_python"]] if self._connection.transport.endswith("local") else []
         candidates = [*([] if chosen.startswith("auto") else [chosen]), _SYSTEM_PYTHONS[0], _KEPT, *_SYSTEM_PYTHONS[1:]]
@@ -75,28 +77,23 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             f'"$p" -c "{_TEST}" 2>/dev/null && echo "cudafit-python=$p" && break; done; '
             'echo "cudafit-uid=$(id -u)"; echo "cudafit-user=${SUDO_USER:-$(id -un)}"; echo "cudafit-arch=$(uname -m)"'
         )
-        become = arguments["needs_root"] and host["uid"] != "0"
+        become = arguments["as_root"] and host["uid"] != "0"
         if become:
             self._require_root(host["user"])
         folder = "" if "python" in host else self._unpack(settings, host["arch"], become)
-        facts = {
-            "ansible_python_interpreter": host.get("python", f"{folder}/python/bin/python3"),
-            "__cuda_host_user": host["user"],
-            "__cuda_host_become": become,
-            "__cuda_host_temporary": folder,
-            "__cuda_host_chosen_python": chosen,
-            "__cuda_host_ready": "root" if arguments["needs_root"] else "read-only",
+        return {
+            "changed": False,
+            "python": host.get("python", f"{folder}/python/bin/python3"),
+            "chosen_python": chosen,
+            "user": host["user"],
+            "become": become,
+            "temporary": folder,
+            "warnings": names.unused(variables),
         }
-        return {"changed": False, "ansible_facts": facts, "warnings": names.unused(variables)}
 
-    def _dispose(self, state: str, variables: dict[str, Any]) -> dict[str, Any]:
-        folder = variables["__cuda_host_temporary"]
-        given = {"action": state, "folder": folder, "home": pythons.folder(_MINOR)}
-        self._script(given, variables["__cuda_host_become"])
-        facts = {"__cuda_host_temporary": "", "ansible_python_interpreter": _KEPT}
-        if state == "released":
-            facts |= {"ansible_python_interpreter": variables["__cuda_host_chosen_python"], "__cuda_host_ready": ""}
-        return {"changed": state == "kept", "ansible_facts": facts}
+    def _dispose(self, state: str, folder: str, become: bool) -> dict[str, Any]:
+        self._script({"action": state, "folder": folder, "home": pythons.folder(_MINOR)}, become)
+        return {"changed": state == "kept", "python": _KEPT}
 
     def _require_root(self, user: str) -> None:
         try:

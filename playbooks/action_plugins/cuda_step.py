@@ -21,7 +21,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 result: dict[str, Any] = self._execute_module(module_args=dict(arguments), task_vars=task_vars)
                 if not result.get("running"):
                     break
-                Display().display(f"running: [{host}] {_printable(result['progress'])}")
+                Display().display(f"running: [{host}] {self._task.name}: {_printable(result['progress'])}")
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         for note in result.get("notes", []):

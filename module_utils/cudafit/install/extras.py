@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..findings import CudafitError, Finding
 from ..packages import requests, session
 from ..packages.repository import container_repository, cuda_repository
+from ..settings import values
 from ..version import Version
 from . import state
 from .step import Step
@@ -25,7 +26,11 @@ def libraries(step: Step) -> None:
 
 
 def container_toolkit(step: Step, pin: object) -> None:
-    layer, version = "container_toolkit", container_toolkit_pin(pin, step.plan["platform"]["manager"])
+    layer, version = "container_toolkit", values.container_toolkit(pin)
+    if step.plan["platform"]["manager"] == "yum":
+        message = "cudafit does not install the NVIDIA Container Toolkit on Amazon Linux 2."
+        fix = "set nvidia_container_toolkit_version: none, or use Amazon Linux 2023."
+        raise CudafitError(Finding("bad-setting", message, fix))
     with session.manager_for(step, refresh=False) as manager:
         installed = manager.installed()
         present = Version.leading(installed.get(requests.CONTAINER_TOOLKIT, ""))
@@ -39,18 +44,3 @@ def container_toolkit(step: Step, pin: object) -> None:
         request = requests.container_toolkit(version, manager.index("nvidia"))
         session.commit(manager, layer, request, session.prepare(manager, layer, request), pin_as=layer)
     step.notes.append("To let Docker use the GPU: nvidia-ctk runtime configure --runtime=docker, then restart Docker.")
-
-
-def container_toolkit_pin(pin: object, manager: str) -> Version | None:
-    name = "nvidia_container_toolkit_version"
-    if manager == "yum":
-        message = "cudafit does not install the NVIDIA Container Toolkit on Amazon Linux 2."
-        raise CudafitError(Finding("bad-setting", message, f"set {name}: none, or use Amazon Linux 2023."))
-    text = str(pin).strip().lower().removeprefix("v")
-    if text in ("auto", "true"):
-        return None
-    version = None if isinstance(pin, float) else Version.leading(text)
-    if version is None or text not in (str(version), f"{version}-1"):
-        fix = 'give auto, none, or a version in quotes, such as "1.17.8".'
-        raise CudafitError(Finding("bad-setting", f"{name} is {pin!r}.", fix))
-    return version

@@ -39,32 +39,38 @@ class Step:
         *,
         on_line: Callable[[str], None] | None = None,
         cwd: str | Path = "/",
+        descriptor_option: str = "",
         **env: str,
     ) -> tuple[int, str]:
-        """The exit status and the output, with standard error mixed in. No shell is involved."""
-        try:
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                cwd=cwd,
-                env={**os.environ, **env},
-                encoding="utf-8",
-                errors="replace",
-            )
-        except FileNotFoundError:
-            return 127, f"{command[0]}: command not found"
-        lines = []
-        with process:
-            for line in process.stdout or ():
+        """The exit status and the output, with standard error mixed in. No shell is involved.
+
+        `descriptor_option` is added to the command with the number of one more descriptor that leads to the output.
+        """
+        reading, writing = os.pipe()
+        with open(reading, encoding="utf-8", errors="replace") as output:
+            try:
+                process = subprocess.Popen(
+                    [*command, f"{descriptor_option}{writing}"] if descriptor_option else command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=writing,
+                    stderr=writing,
+                    pass_fds=[writing] if descriptor_option else [],
+                    cwd=cwd,
+                    env={**os.environ, **env},
+                )
+            except FileNotFoundError:
+                return 127, f"{command[0]}: command not found"
+            finally:
+                os.close(writing)
+            lines = []
+            for line in output:
                 lines.append(line)
                 if on_line:
                     on_line(line)
-        return process.returncode, "".join(lines)
+        return process.wait(), "".join(lines)
 
     def run(self, command: Sequence[str | Path], **env: str) -> str:
-        status, output = self.attempt(command, on_line=None, cwd="/", **env)
+        status, output = self.attempt(command, on_line=None, cwd="/", descriptor_option="", **env)
         if status:
             raise failure(f"`{shlex.join(map(str, command))}` exited {status}", output)
         return output

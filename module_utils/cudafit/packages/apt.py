@@ -171,8 +171,9 @@ class Apt(Manager):
             if found := re.match(r"(?:dl|pm)status:.*?:(\d+)[\d.]*:(.*)", line):
                 self.step.progress(f"{found[1]} %, {found[2]}")
 
-        status, output = self.step.attempt([*command, "-oAPT::Status-Fd=1"], on_line=report)
-        return status, re.sub(r"(?m)^(dl|pm)status:.*\n", "", output)
+        # Not descriptor 1: apt closes its status descriptor for the packages' scripts.
+        status, output = self.step.attempt(command, on_line=report, descriptor_option="-oAPT::Status-Fd=")
+        return status, re.sub(r"(?m)^(dlstatus|pmstatus|pmerror):.*\n", "", output)
 
     def _update(self) -> str:
         """Read the indexes, unless an earlier step has just read the same ones."""

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..findings import CudafitError, Finding
+from ..version import Version
 
 _URL = re.compile(r"(?P<scheme>https?://)(?:(?P<login>[^/\s]*)@)?(?P<rest>[\w.:\[\]-]+(?:/[\w.~%+=:,@/-]*)?)", re.I)
 
@@ -74,6 +75,19 @@ def secrets(given: Mapping[str, Any]) -> Iterator[str]:
         if login := re.search(r"://(.+)@", str(text)):
             secret = login[1].partition(":")[2] or login[1]
             yield from (secret, unquote(secret))
+
+
+def container_toolkit(pin: object) -> Version | None:
+    """The version in nvidia_container_toolkit_version, if it names one."""
+    text = str(pin).strip().lower().removeprefix("v")
+    if text in ("auto", "true", "none", "false", ""):
+        return None
+    # YAML may have taken a zero from the end of a number.
+    version = None if isinstance(pin, float) else Version.leading(text)
+    if version is None or text not in (str(version), f"{version}-1"):
+        fix = 'give auto, none, or a version in quotes, such as "1.17.8".'
+        raise CudafitError(Finding("bad-setting", f"nvidia_container_toolkit_version is {pin!r}.", fix))
+    return version
 
 
 def _proxy(given: Any) -> dict[str, str]:

@@ -1,6 +1,16 @@
 ---
-- name: Remove the temporary Python
-  cuda_python:
-    state: released
-  become: "{{ __cuda_host_become }}"
+- name: Give up a temporary Python
   when: __cuda_host_temporary | default("") != ""
+  block:
+    - name: Remove the temporary Python
+      cuda_python:
+        state: released
+        temporary: "{{ __cuda_host_temporary }}"
+        as_root: "{{ __cuda_host_become }}"
+      become: "{{ __cuda_host_become }}"
+
+    - name: Let later plays find a Python of their own
+      ansible.builtin.set_fact:
+        ansible_python_interpreter: "{{ __cuda_host_chosen_python }}"
+        __cuda_host_temporary: ""
+        __cuda_host_ready: ""

@@ -1,7 +1,19 @@
 ---
-- name: Check the settings and find a Python
-  cuda_python:
-    settings: "{{ __cuda_host_settings }}"
-    needs_root: "{{ not cuda_host_read_only | bool }}"
-  become: "{{ not cuda_host_read_only | bool }}"
-  when: __cuda_host_ready | default('') not in ['root', 'read-only' if cuda_host_read_only | bool else 'root']
+- name: Prepare a host that no earlier role has prepared
+  when: __cuda_host_ready | default("") not in ["root", __cuda_host_access]
+  block:
+    - name: Check the settings and find a Python
+      cuda_python:
+        settings: "{{ __cuda_host_settings }}"
+        as_root: "{{ __cuda_host_access == 'root' }}"
+      become: "{{ __cuda_host_access == 'root' }}"
+      register: __cuda_host_found
+
+    - name: Use that Python
+      ansible.builtin.set_fact:
+        ansible_python_interpreter: "{{ __cuda_host_found.python }}"
+        __cuda_host_chosen_python: "{{ __cuda_host_found.chosen_python }}"
+        __cuda_host_temporary: "{{ __cuda_host_found.temporary }}"
+        __cuda_host_user: "{{ __cuda_host_found.user }}"
+        __cuda_host_become: "{{ __cuda_host_found.become }}"
+        __cuda_host_ready: "{{ __cuda_host_access }}"

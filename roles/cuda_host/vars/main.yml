@@ -9,3 +9,4 @@ __cuda_host_settings:
   cache_dir: "{{ cudafit_cache_dir }}"
   wait_seconds: "{{ cudafit_wait_seconds }}"
   claim: "{{ __cuda_plan_claim | default('') }}"
+__cuda_host_access: "{{ 'read-only' if cuda_host_read_only | bool else 'root' }}"

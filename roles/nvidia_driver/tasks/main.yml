@@ -9,6 +9,14 @@
   become: "{{ __cuda_host_become }}"
   notify: Empty the download cache
   block:
+    - name: Install the NVIDIA Container Toolkit
+      pinned_packages:
+        layer: container_toolkit
+        version: "{{ nvidia_container_toolkit_version }}"
+        plan: "{{ cudafit_plan }}"
+        settings: "{{ __cuda_host_settings }}"
+      when: nvidia_container_toolkit_version | string | trim | lower not in ["none", "false", ""]
+
     - name: Install the driver from packages
       pinned_packages:
         layer: driver
@@ -49,11 +57,3 @@
       ansible.builtin.debug:
         msg: "{{ __nvidia_driver_module.reboot_reason }} {{ __nvidia_driver_module.reboot_obstacle }}"
       when: cudafit_reboot_required
-
-    - name: Install the NVIDIA Container Toolkit
-      pinned_packages:
-        layer: container_toolkit
-        version: "{{ nvidia_container_toolkit_version }}"
-        plan: "{{ cudafit_plan }}"
-        settings: "{{ __cuda_host_settings }}"
-      when: nvidia_container_toolkit_version | string | trim | lower not in ["none", "false", ""]
