@@ -64,14 +64,18 @@ int nvmlDeviceGetUtilizationRates(Gpu *gpu, unsigned *rates) {
 
 typedef struct { unsigned pid; unsigned long long memory; unsigned instance, compute_instance; } Process;
 
-int nvmlDeviceGetComputeRunningProcesses_v3(Gpu *gpu, unsigned *length, Process *processes) {
+int nvmlDeviceGetComputeRunningProcesses_v2(Gpu *gpu, unsigned *length, Process *processes) {
     DEVICE; NOT_ON_WSL;
-    if (number("version") < 510) return 13;
+    if (number("version") < 460) return 13;
     unsigned room = *length;
     *length = fault("busy", gpu->index) ? 1 : 0;
     if (room < *length) return 7;
     if (*length) processes[0] = (Process){4194000, (unsigned long long)fault("used", gpu->index) << 20};
     return 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(Gpu *gpu, unsigned *length, Process *processes) {
+    return number("version") < 510 ? 13 : nvmlDeviceGetComputeRunningProcesses_v2(gpu, length, processes);
 }
 
 int nvmlDeviceGetTotalEccErrors(Gpu *gpu, int uncorrected, int counter, unsigned long long *errors) {

@@ -46,7 +46,7 @@ class Nvml:
     def _ask(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return function(*arguments)
-        except (self.api.NVMLError, UnicodeDecodeError):
+        except (self.api.NVMLError, self.api.NVMLLibraryMismatchError, UnicodeDecodeError):
             return None
 
     def _pci(self, handle: Any) -> dict[str, Any]:
@@ -88,6 +88,9 @@ class Nvml:
     def _use(self, handle: Any) -> dict[str, Any]:
         memory = self._ask(self.api.nvmlDeviceGetMemoryInfo, handle)
         running = self._ask(self.api.nvmlDeviceGetComputeRunningProcesses, handle)
+        if running is None:
+            # Drivers before 510 lack the current form.
+            running = self._ask(self.api.nvmlDeviceGetComputeRunningProcesses_v2, handle)
         return {
             "uuid": _text(self._ask(self.api.nvmlDeviceGetUUID, handle)),
             "free_mib": None if memory is None else memory.free >> 20,

@@ -62,8 +62,8 @@ class Product:
         meanwhile()
         end.synchronize()
         watchdog.progress()
-        # Events tick about every half microsecond.
-        return max(float(cupy.cuda.get_elapsed_time(start, end)) / 1000, 5e-7) / launches
+        # A launch that does nothing can take no time at all.
+        return max(float(cupy.cuda.get_elapsed_time(start, end)) / 1000, 1e-9) / launches
 
     def check(self) -> float:
         residual = self._problem.check(self._out.get())
