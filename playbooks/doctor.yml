@@ -57,11 +57,19 @@
                 mode: "0644"
               changed_when: false
 
+        - name: Say what was not checked
+          ansible.builtin.debug:
+            msg: >-
+              Could not read {{ __doctor_host.snapshot.unreadable | join(', ') }}.
+              Where that takes root, run again with --become.
+          when: cudafit_snapshot is undefined and __doctor_host.snapshot.unreadable | length > 0
+
         - name: Check the pairing
           cuda_pairing:
             snapshot: "{{ __doctor_host.snapshot }}"
             workloads: "{{ cudafit_workloads | default(omit) }}"
             ignore_gpus: "{{ cudafit_ignore_gpus | default(omit) }}"
+            gpu: "{{ cudafit_gpu | default(omit) }}"
           register: __doctor_pairing
           # Failing here would bury the findings in the snapshot.
           failed_when: __doctor_pairing.verdict is undefined

@@ -13,7 +13,7 @@ def proof_wheel(toolkit: Version) -> dict[str, Any] | None:
     row = lookup.latest(PROOF, lambda row: row.cuda, toolkit)
     if not row:
         return None
-    release = next(release for release in RELEASES if release.version.major == row.version.major)
+    release = next(release for release in RELEASES if release.version == row.version)
     wheel = {"package": row.package, "version": str(row.version)}
     requirements = [f"{row.package}=={row.version}", row.numpy, NVML]
     if toolkit.major > row.cuda.major:

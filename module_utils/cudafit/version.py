@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 _DOTTED = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,12})*")
 
@@ -41,7 +42,7 @@ class Version:
 
     @property
     def series(self) -> Version:
-        return Version(f"{self.major}.{self.minor}")
+        return _series(self.major, self.minor)
 
     def within(self, prefix: Version) -> bool:
         """Whether `prefix` names this version: 12.2.2 is within 12 and 12.2, but not within 12.2.0."""
@@ -50,3 +51,8 @@ class Version:
 
     def __str__(self) -> str:
         return self.text
+
+
+@lru_cache(maxsize=256)
+def _series(major: int, minor: int) -> Version:
+    return Version(f"{major}.{minor}")

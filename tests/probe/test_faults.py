@@ -344,7 +344,7 @@ def test_workload_gpu(bare):
 
 def test_workload_driver(healthy):
     torch(healthy, "2.9.1", "13.0")
-    assert set(faults(healthy)) in ({"workload-driver"}, {"driver-too-old"})
+    only(healthy, "driver-too-old")
 
 
 @pytest.mark.parametrize("cuda", ["11.8", None])
@@ -392,3 +392,15 @@ def test_apt_source_with_the_retired_key_until_the_current_one_is_added(healthy)
     assert "retired" in only(healthy, "apt-source")
     healthy.write("/etc/apt/trusted.gpg.d/cuda.gpg", issuer("A4B469963BF863CC"))
     assert healthy.findings() == []
+
+
+@pytest.mark.parametrize("fault", ["cuInit 999", "cuInit crash", "nvmlInit hang"])
+def test_a_driver_that_fails_with_everything_in_its_place_is_not_called_healthy(healthy, fault):
+    healthy.write("/etc/simulated/faults", f"{fault}\n")
+    assert len(faults(healthy, timeout=1 if "hang" in fault else 30)) == 1
+
+
+def test_a_mismatch_names_the_gpu_from_the_kernel_module(healthy):
+    healthy.load_module("535.171.04")
+    healthy.write("/proc/driver/nvidia/gpus/0000:10:1e.0/information", "Model: \t\t Tesla T4\nGPU UUID: \t GPU-1\n")
+    assert healthy.snapshot()["gpus"][0]["name"] == "Tesla T4"

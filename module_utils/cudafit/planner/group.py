@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -32,22 +32,40 @@ class _Member(NamedTuple):
         return solution.stack.driver.action == "keep" or self.alone.stack.driver.action != "keep"
 
 
-def common_stack(hosts: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """`hosts` has the arguments of cuda_plan, with a snapshot, for each name. Their own two pins do not count."""
-    left_out = []
+def common_stacks(
+    hosts: Mapping[str, Mapping[str, Any]], groups: Mapping[str, Sequence[str]]
+) -> dict[str, dict[str, Any]]:
+    """`hosts` has the arguments of cuda_plan, snapshot included. Their own toolkit and cuDNN pins do not count."""
     kinds: dict[str, _Member | None] = {}
+    kind_of = {}
     for name, given in hosts.items():
         arguments = {**given, **_UNPINNED, "snapshot": None}
+        # A fleet has few kinds of host, once what cannot change a plan is left out.
         host = replace(read_host(given.get("snapshot") or {}, given), disk={}, environments=())
-        kind = json.dumps([repr(host), arguments], sort_keys=True, default=str)
+        kind = kind_of[name] = json.dumps([repr(host), arguments], sort_keys=True, default=str)
         if kind not in kinds:
             alone = attempt(host, arguments)
             kinds[kind] = _Member(host, arguments, alone) if alone else None
-        if not kinds[kind]:
-            left_out.append(name)
-    members = [member for member in kinds.values() if member]
-    settings = next(_settings(members), None) if members else None
-    return {"settings": settings, "left_out": left_out}
+    stacks = {}
+    for group, names in groups.items():
+        planned = [name for name in names if name in kind_of and kinds[kind_of[name]]]
+        members = list(filter(None, (kinds[kind] for kind in dict.fromkeys(map(kind_of.__getitem__, planned)))))
+        if len(planned) > 1:
+            stacks[group] = {"hosts": planned, "settings": next(_settings(members), None)}
+    return stacks
+
+
+def describe(stacks: Mapping[str, Mapping[str, Any]]) -> str:
+    lines = []
+    for group, stack in stacks.items():
+        settings, hosts = stack["settings"], f"{len(stack['hosts'])} planned hosts of {group}"
+        if settings:
+            lines.append(
+                f"CUDA {settings['cuda_toolkit_version']} and cuDNN {settings['cudnn_version']} fit the {hosts}."
+            )
+        else:
+            lines.append(f"No one toolkit and cuDNN fit the {hosts} without a new warning or a change of driver.")
+    return "\n".join(lines)
 
 
 def _settings(members: list[_Member]) -> Iterator[dict[str, str]]:

@@ -13,6 +13,7 @@ from ..catalog.drivers import BRANCHES
 from ..catalog.toolkits import SERIES
 from ..fields import quoted
 from ..findings import CudafitError, Finding
+from ..rules.workloads import for_machine
 from ..snapshot import Snapshot
 from ..spelling import BadSetting
 from ..version import Version
@@ -70,6 +71,7 @@ class _Problem:
     def __init__(self, host: Snapshot, arguments: Arguments) -> None:
         self.host = host
         self.arguments = arguments
+        self._tried: dict[str, Solution | None] = {}
         entries = target.entries(arguments.get("workloads"))
         self.wishes = [_Wish("workloads", entry, position=index) for index, entry in enumerate(entries)]
         for name in _SETTINGS:
@@ -88,11 +90,14 @@ class _Problem:
         return {**arguments, "workloads": [wish.value for wish in workloads]}
 
     def fits(self, wishes: Sequence[_Wish]) -> Solution | None:
-        return attempt(self.host, self.only(wishes))
+        key = repr(sorted(wishes, key=lambda wish: (wish.name, wish.position)))
+        if key not in self._tried:
+            self._tried[key] = attempt(self.host, self.only(wishes))
+        return self._tried[key]
 
     def smallest_clash(self) -> list[_Wish]:
         """Empty if the host itself is the trouble."""
-        if not self.fits([]):
+        if not self.wishes or not self.fits([]):
             return []
         clash = next(([wish] for wish in self.wishes if not self.fits([wish])), self.wishes)
         for wish in list(clash):
@@ -115,17 +120,21 @@ class _Problem:
 
     def _nearest(self, kept: Sequence[_Wish], wish: _Wish) -> list[_Wish]:
         free = self.fits(kept)
+        if not free:
+            return []
 
         def working(values: Sequence[Any]) -> Iterator[_Wish]:
             for value in values:
                 bent = wish._replace(value=value, download=None)
                 solution = self.fits([*kept, bent])
-                if solution and free and (values is guesses or solution.stack.warnings <= free.stack.warnings):
+                if solution and (values is guesses or solution.stack.warnings <= free.stack.warnings):
                     yield bent
 
         guesses = self._guesses(wish)
         others = [other.value for other in kept if other.name == "workloads"]
-        neighbours = _other_builds(wish.value, others) if wish.name == "workloads" else _other_versions(wish)
+        neighbours = (
+            _other_builds(free.site.host, wish.value, others) if wish.name == "workloads" else _other_versions(wish)
+        )
         return list(islice(working(guesses), 2)) or list(islice(working(neighbours), 1))
 
     def _guesses(self, wish: _Wish) -> Sequence[object]:
@@ -148,12 +157,12 @@ def _other_versions(wish: _Wish) -> list[str]:
     return [str(version) for _, version in sorted((abs(i - place), version) for i, version in enumerate(versions))]
 
 
-def _other_builds(entry: object, others: Sequence[object]) -> list[str]:
+def _other_builds(host: Snapshot, entry: object, others: Sequence[object]) -> list[str]:
     """Other builds of the same release, then older releases, then newer ones."""
     try:
         workload = read_workload(entry)
         twice = any(read_workload(other).name == workload.name for other in others)
-        builds = read_workload(workload.name).builds if workload.name and not twice else ()
+        builds = for_machine(host, read_workload(workload.name)).builds if workload.name and not twice else ()
     except BadSetting:
         return []
     release = (workload.builds[0].release if workload.builds else None) or Version("0")

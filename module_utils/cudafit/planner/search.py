@@ -17,7 +17,7 @@ from ..rules import cudnn as cudnn_rules
 from ..rules import pairing
 from ..rules import toolkit as toolkit_rules
 from ..rules.level import cuda_level
-from ..rules.workloads import best_build, running_build
+from ..rules.workloads import best_build, for_machine, running_build
 from ..snapshot import Driver, Library, Snapshot, Toolkit
 from ..version import Version
 from . import cudnn, drivers, toolkits
@@ -51,11 +51,15 @@ class Search:
             host_compilers=None if site.platform else site.host.host_compilers,
             apt_problems=(),
         )
+        self.workloads = [for_machine(site.host, workload) for workload in wishes.workloads]
         self._toolkit_warnings = cache(self._judge_toolkit)
+        self._cudnn_fits_machine = cache(self._judge_cudnn)
         self._cudnn_for = cache(self._choose_cudnn)
 
     def best(self) -> Stack | None:
         """Keep what is installed, then avoid warnings, then follow each layer's own order."""
+        if not all(workload.builds for workload in self.workloads):
+            return None
         best, record = None, (Standing.NEW, Standing.NEW, 1_000)
         lowest = min(_standing(toolkit) for toolkit in self.toolkits)
         for driver in sorted(self.drivers, key=_standing):
@@ -89,12 +93,14 @@ class Search:
         pairs = [(d, t) for d in dict.fromkeys((usable_drivers[0], newest)) for t in usable_toolkits]
         driver, toolkit = min(pairs, key=lambda pair: _weight(errors(*pair)))
         host = self.with_toolkit(self.with_driver(self.bare, driver), toolkit)
-        with_cudnn = (
-            [*self._cudnn_findings(host, one), *self._workload_findings(self.with_cudnn(host, one))]
-            for one in self.cudnn
-        )
+        with_cudnn: list[list[Finding]] = []
+        for one in self.cudnn if self.wishes.cudnn.pin or self.wishes.workloads or self.site.host.cudnn else [None]:
+            faults = [*self._cudnn_findings(host, one), *self._workload_findings(self.with_cudnn(host, one))]
+            with_cudnn.append(pairing.errors(faults))
+            if not with_cudnn[-1]:
+                break
         found = [*self._driver_findings(driver), *self._toolkit_findings(toolkit), *errors(driver, toolkit)]
-        return pairing.in_order(pairing.errors(found) + min(map(pairing.errors, with_cudnn), key=_weight))
+        return pairing.in_order(pairing.errors(found) + min(with_cudnn, key=_weight))
 
     def outcome(self, stack: Stack) -> Snapshot:
         host = self.with_toolkit(self.with_driver(self.bare, stack.driver), stack.toolkit)
@@ -137,6 +143,8 @@ class Search:
         for choice in self.cudnn:
             if choice and toolkit and choice.state.cuda and choice.state.cuda.major != toolkit.state.version.major:
                 continue
+            if choice and not self._cudnn_fits_machine(choice.state):
+                continue
             found = self._cudnn_findings(host, choice)
             if not pairing.errors(found) and self._warnings(self.with_cudnn(host, choice), ()) is not None:
                 return [choice]
@@ -144,6 +152,9 @@ class Search:
 
     def _judge_toolkit(self, toolkit: ToolkitChoice) -> int | None:
         return self._warnings(self.with_toolkit(self.bare, toolkit), self._toolkit_findings(toolkit))
+
+    def _judge_cudnn(self, library: Library) -> bool:
+        return self._warnings(replace(self.bare, cudnn=(library,)), cudnn_rules.faults(self.bare, library)) is not None
 
     def _driver_findings(self, driver: DriverChoice) -> list[Finding]:
         host = self.with_driver(self.bare, driver)
@@ -160,12 +171,17 @@ class Search:
         return [*cudnn_rules.faults(host, choice.state), *minor]
 
     def _workload_findings(self, host: Snapshot) -> list[Finding]:
-        return [finding for workload in self.wishes.workloads for finding in best_build(host, workload)[1]]
+        """Of a workload that this machine cannot run at all, the newest few builds say enough."""
+        workloads = (
+            possible if possible.builds else replace(wished, builds=wished.builds[:4])
+            for possible, wished in zip(self.workloads, self.wishes.workloads)
+        )
+        return [finding for workload in workloads for finding in best_build(host, workload)[1]]
 
     def _warnings(self, host: Snapshot, findings: Iterable[Finding]) -> int | None:
         """How many warnings there are; None if there is an error, or a workload does not run."""
         severities = [finding.severity for finding in dict.fromkeys(findings)]
-        if Severity.ERROR in severities or not all(running_build(host, one) for one in self.wishes.workloads):
+        if Severity.ERROR in severities or not all(running_build(host, one) for one in self.workloads):
             return None
         return severities.count(Severity.WARNING)
 

@@ -20,7 +20,7 @@ _NO_DEVICE = 100
 Gpu = dict[str, Any]
 
 
-def pci_devices(machine: Machine) -> tuple[list[Gpu], int]:
+def pci_devices(machine: Machine, *, driver_hangs: bool) -> tuple[list[Gpu], int]:
     """The GPUs, and the number of NVSwitches."""
 
     def number(bus: str, name: str) -> str:
@@ -35,7 +35,9 @@ def pci_devices(machine: Machine) -> tuple[list[Gpu], int]:
         if kind in _GPU_CLASSES:
             link = f"{_DEVICES}/{bus}/driver"
             driver = os.path.basename(machine.real(link))
-            model = re.search(r"Model:\s+(.*\d.*)", machine.text(f"/proc/driver/nvidia/gpus/{bus}/information"))
+            # Reading this file waits for the driver's lock.
+            information = "" if driver_hangs else machine.text(f"/proc/driver/nvidia/gpus/{bus}/information")
+            model = re.search(r"Model:[ \t]+(.*\d.*)", information)
             gpu = known(
                 pci_id=f"{_NVIDIA}:{device}",
                 subsystem_id=f"{number(bus, 'subsystem_vendor') or _NVIDIA}:{subsystem}" if subsystem else None,

@@ -89,7 +89,7 @@ def _gpus_and_driver(context: Context, *, secure_boot: bool) -> dict[str, Any]:
     # The libraries go first: like any CUDA program, they have the module loaded where that happens on demand.
     libraries = read_libraries(context)
     reachable = context.wsl != 1 and (not context.container or gpus.given_to_container(machine, libraries.answers))
-    pci, switches = gpus.pci_devices(machine) if reachable else ([], 0)
+    pci, switches = gpus.pci_devices(machine, driver_hangs="timeout" in libraries.answers) if reachable else ([], 0)
     found = gpus.list_gpus(pci, libraries.answers, wsl=context.wsl, container=context.container) if reachable else []
     driver = read_driver(context, libraries, has_gpu=reachable, secure_boot=secure_boot)
     return {**known(gpus=found), "nvswitches": switches, "driver": driver}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from .. import lookup
 from ..catalog.cudnn import BUILDS, MIN_GLIBC
@@ -67,5 +68,6 @@ def _machine_code(gpu: Gpu, version: Version, cuda: Version | None) -> Iterator[
         yield Finding("cudnn-gpu", message, f"use cuDNN {first.since} or later, with CUDA {first.cuda} or later.")
 
 
+@cache
 def _before(version: Version) -> Version:
     return max(archive.version for archive in ARCHIVES if archive.version < version)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from .. import lookup
@@ -28,6 +29,11 @@ def best_build(host: Snapshot, workload: Workload) -> tuple[Build | None, list[F
 
 def running_build(host: Snapshot, workload: Workload) -> Build | None:
     return next((build for build in workload.builds if not any(_faults(host, build, workload))), None)
+
+
+def for_machine(host: Snapshot, workload: Workload) -> Workload:
+    """Without the builds that no stack could make run on these GPUs and this glibc."""
+    return replace(workload, builds=tuple(build for build in workload.builds if not any(_machine(host, build, ""))))
 
 
 def _distance(findings: list[Finding]) -> tuple[int, int]:

@@ -20,7 +20,13 @@ class _Release(NamedTuple):
 
 
 _TORCH = tuple(_Release(release, release) for release in sorted({wheel.release for wheel in pytorch.WHEELS}))
-_CUPY = tuple(_Release(Version(str(row.version.major)), row.version) for row in cupy_catalog.RELEASES)
+_CUPY = tuple(
+    _Release(
+        row.version if before and before.version.major == row.version.major else Version(str(row.version.major)),
+        row.version,
+    )
+    for before, row in zip((None, *cupy_catalog.RELEASES), cupy_catalog.RELEASES)
+)
 _CHAINER = tuple(row for row in _CUPY if row.first < cupy_catalog.CHAINER)
 
 
@@ -102,7 +108,8 @@ def cupy(request: Request) -> Iterator[Build]:
                     same_series=package.cuda_to == package.cuda_from and not package.name.endswith("x"),
                     own_cuda=own,
                     pip=_requirement(name, release),
-                    python=f"{known.python_from} to {known.python_to}",
+                    min_glibc=known.min_glibc,
+                    python=f"{known.python_from} " + (f"to {known.python_to}" if known.python_to else "or later"),
                 )
 
 
