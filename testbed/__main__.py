@@ -39,7 +39,11 @@ def up(arguments):
     except BaseException:
         down(arguments)
         raise
-    inventory = {"all": {"hosts": {host.name: host.variables for host in started}}}
+    variables = {host.name: host.variables for host in started}
+    inventory = {
+        "all": {"hosts": variables},
+        "live": {"hosts": {name: {} for name in variables if "testbed_live" in variables[name]}},
+    }
     arguments.inventory.parent.mkdir(parents=True, exist_ok=True)
     arguments.inventory.write_text(json.dumps(inventory, indent=1))
     print(f"{', '.join(host.name for host in started)}: up, and listed in {arguments.inventory}")
@@ -48,6 +52,10 @@ def up(arguments):
 def down(arguments):
     for name, _, _ in arguments.hosts:
         hosts.Host(name).stop()
+
+
+def reboot(arguments):
+    hosts.Host(arguments.name).reboot()
 
 
 def shell(arguments):
@@ -80,6 +88,7 @@ def main():
     starting.add_argument("hosts", nargs="+", type=description, metavar="NAME=PLATFORM[,OPTION...]")
     starting.add_argument("--inventory", type=Path, default=fetch.CACHE / "inventory.json")
     command(down, "remove hosts").add_argument("hosts", nargs="+", type=description, metavar="NAME")
+    command(reboot, "boot a host's newest kernel").add_argument("name")
     command(shell, "open a root shell on a host").add_argument("name")
     command(clean, "remove all of the testbed's hosts and images")
     arguments = parser.parse_args()

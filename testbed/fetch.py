@@ -58,14 +58,15 @@ def conda(*specs, deps=False):
         if deps:
             records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
         else:
-            records = [await _newest(spec) for spec in specs]
+            gateway = rattler.Gateway()
+            records = [await _newest(gateway, spec) for spec in specs]
         await rattler.install(records, prefix, cache_dir=CACHE / "conda-packages", show_progress=False)
 
     return cached("conda", (specs, deps), lambda prefix: asyncio.run(install(prefix)))
 
 
-async def _newest(spec):
-    found = await rattler.Gateway().query(["conda-forge"], ["linux-64", "noarch"], [spec], recursive=False)
+async def _newest(gateway, spec):
+    found = await gateway.query(["conda-forge"], ["linux-64", "noarch"], [spec], recursive=False)
     records = [record for platform in found for record in platform]
     if not records:
         raise RuntimeError(f"conda-forge has no {spec}")

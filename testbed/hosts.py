@@ -276,8 +276,7 @@ class Host:
     def _connect(self, kind, sudo_password):
         if kind == "container":
             return podman.connection(self.container)
-        variable = f"CONTAINERS_CONF={podman.settings()['CONTAINERS_CONF']}"
-        proxy = shlex.join(["env", variable, "podman", "exec", "-i", self.container, "/usr/sbin/sshd", "-i"])
+        proxy = shlex.join([podman.program(), "exec", "-i", self.container, "/usr/sbin/sshd", "-i"])
         settings = [
             f"ProxyCommand={proxy}",
             "StrictHostKeyChecking=no",
@@ -321,7 +320,6 @@ class Host:
 def controller_environment():
     return {
         **os.environ,
-        **podman.settings(),
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "ANSIBLE_CONFIG": str(ROOT / "ansible.cfg"),
         "LC_ALL": "C.UTF-8",

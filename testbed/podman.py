@@ -1,7 +1,6 @@
 """podman, with settings that work on nested and restricted machines."""
 
 import functools
-import os
 import subprocess
 
 from . import fetch
@@ -13,23 +12,28 @@ default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
 [engine]
 runtime = "runc"
 """
+_WRAPPER = '#!/bin/sh\nCONTAINERS_CONF=${CONTAINERS_CONF:-${0%/*}/containers.conf} exec podman "$@"\n'
 
 
 @functools.cache
-def settings():
-    """The variables that every podman command needs. The user's own CONTAINERS_CONF wins."""
-    folder = fetch.cached("podman", _SETTINGS, lambda folder: (folder / "containers.conf").write_text(_SETTINGS))
-    return {"CONTAINERS_CONF": os.environ.get("CONTAINERS_CONF") or str(folder / "containers.conf")}
+def program():
+    """A podman that has the settings, whoever calls it. The user's own CONTAINERS_CONF wins."""
+
+    def write(folder):
+        (folder / "containers.conf").write_text(_SETTINGS)
+        (folder / "podman").write_text(_WRAPPER)
+        (folder / "podman").chmod(0o755)
+
+    return str(fetch.cached("podman", (_SETTINGS, _WRAPPER), write) / "podman")
 
 
-def run(*arguments, **options):
-    return fetch.run("podman", *arguments, env={**os.environ, **settings()}, **options)
+def run(*arguments):
+    return fetch.run(program(), *arguments)
 
 
 def attempt(*arguments, **options):
-    command = ["podman", *map(str, arguments)]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace", **options}
-    return subprocess.run(command, env={**os.environ, **settings()}, **options)
+    return subprocess.run([program(), *map(str, arguments)], **options)
 
 
 def has_image(name):
@@ -42,4 +46,8 @@ def remove(container):
 
 def connection(container):
     """The inventory variables that reach a container."""
-    return {"ansible_connection": "containers.podman.podman", "ansible_host": container}
+    return {
+        "ansible_connection": "containers.podman.podman",
+        "ansible_host": container,
+        "ansible_podman_executable": program(),
+    }

@@ -50,7 +50,7 @@ def _write(root):
 
 def _files(names, version):
     """conda's layout is NVIDIA's, plus links for its own prefix and a profile that points there."""
-    files = read_tree(fetch.conda(*(f"{name} {version}" for name in names)), Path)
+    files = read_tree(fetch.conda(*(f"{name} =={version}" for name in names)), Path)
     wanted = ("bin/", "nvvm/", f"{TARGET}/lib/", f"{TARGET}/include/")
     return {name: content for name, content in files.items() if name.startswith(wanted)}
 

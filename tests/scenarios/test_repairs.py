@@ -1,0 +1,93 @@
+"""Drift, kernel updates and reboots."""
+
+from testbed import hosts
+from tests.scenarios.support import (
+    NEW,
+    NO_PROOF,
+    OLD,
+    changed,
+    fails,
+    marks,
+    packages,
+    passes,
+    stack,
+    status,
+    verified,
+)
+
+pytestmark = marks("old")
+
+
+def test_a_run_with_nothing_to_do_asks_no_repository_and_then_repairs_drift(old_host):
+    before, wanted = packages(old_host), stack(old_host)
+    assert changed(verified(old_host, **OLD)) == 0
+    assert old_host.requests() == []
+
+    old_host.run(
+        "rm /etc/profile.d/zz-cudafit.sh /usr/local/cuda /etc/apt/preferences.d/00-cudafit.pref && "
+        "apt-get update && apt-get install -y libcublas-12-2 && dpkg --remove libcudnn8-dev nvidia-utils-535-server && "
+        "rmmod nvidia_uvm nvidia && rm -r /opt/cudafit/proof/lib/*/site-packages/cupy"
+    )
+    verified(old_host, **OLD)
+    assert (packages(old_host), stack(old_host)) == (before, wanted)
+
+
+def test_a_system_upgrade_brings_a_kernel_with_its_module_and_moves_nothing_else(old_host):
+    wanted = stack(old_host)
+    old_host.run("apt-get update && DEBIAN_FRONTEND=noninteractive apt-get -y dist-upgrade")
+    old_host.reboot()
+    assert old_host.run("uname -r").output.strip() == "6.8.0-1021-aws"
+    assert stack(old_host) == wanted
+
+
+def test_a_kernel_that_came_without_headers_gets_its_module(old_host):
+    wanted = stack(old_host)
+    old_host.run("apt-get update && apt-get install -y linux-image-6.8.0-52-generic")
+    old_host.reboot("6.8.0-52-generic")
+    assert stack(old_host) != wanted
+    verified(old_host, **OLD)
+    assert stack(old_host) == wanted
+
+
+def test_the_driver_is_not_taken_from_a_running_job(old_host):
+    before, job = packages(old_host), old_host.gpu_job("train")
+    assert f"train ({job})" in fails(old_host, "gpu-in-use", cudafit_allow_reboot=True, **NEW)
+    assert packages(old_host) == before
+
+    options = {"nvidia_driver_module_options": ["NVreg_RestrictProfilingToAdminUsers=0"], **OLD}
+    waiting = old_host.playbook("site.yml", cudafit_allow_reboot=True, **options)
+    assert (waiting.status != 0, status(old_host)) == (True, "reboot-required"), waiting.output
+    assert "train" in waiting.output
+    old_host.run(f"kill -0 {job}")
+    old_host.end_gpu_job(job)
+    verified(old_host, **options)
+
+
+def test_nouveau_on_the_console_ends_in_a_reboot_and_the_next_run_finishes():
+    with hosts.start("ubuntu2404", instance="rtx4090") as host:
+        # The container shares this machine's boot id, so it counts as the controller.
+        first = host.playbook("site.yml", cudafit_allow_reboot=True)
+        assert (first.status != 0, status(host)) == (True, "reboot-required"), first.output
+        assert "Ansible itself runs on this machine" in " ".join(first.output.split())
+        host.reboot()
+        verified(host)
+
+
+def test_a_linux_driver_is_taken_out_of_wsl2_and_kept_out():
+    with hosts.start("wsl2") as host:
+        host.run("apt-get update && apt-get install -y nvidia-cuda-toolkit")
+        assert "remove nvidia-cuda-toolkit" in fails(host, "unsafe-transaction", *NO_PROOF)
+        host.run("dpkg --remove nvidia-cuda-toolkit")
+        verified(host)
+        assert not [name for name in packages(host) if "nvidia" in name]
+        assert host.run("apt-get install -y nvidia-cuda-toolkit", check=False).status != 0
+
+
+def test_amazon_linux_2_rebuilds_with_gcc10_for_a_new_kernel():
+    with hosts.start("amzn2", kernel="5.10") as host:
+        passes(host, *NO_PROOF, cuda_toolkit_version="none")
+        driver = stack(host)[0]
+        host.run("yum -y update")
+        host.reboot()
+        assert host.run("uname -r").output.startswith("5.10.228")
+        assert host.run("modprobe nvidia; cat /sys/module/nvidia/version").output.strip() == driver
