@@ -22,8 +22,8 @@ _SYSTEM_PYTHONS = (
 )
 # Each candidate is run, because a name on the PATH may be a broken shim or a build without ssl.
 _TEST = "import sys, ctypes, json, lzma, ssl; assert sys.version_info >= (3, 9)"
-# Those of other roles and playbooks, which no argument_specs.yml lists.
-_OTHER_NAMES = ("cudafit_os", "cudafit_plan", "cudafit_snapshot", "cudafit_python_paths", "cudafit_probe_timeout")
+# The facts that the roles set.
+_OTHER_NAMES = ("cudafit_plan", "cudafit_status", "cudafit_reboot_required")
 
 
 def _load(name: str) -> Any:
@@ -136,9 +136,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
 def _known_names() -> set[str]:
     known = set(_OTHER_NAMES)
-    for path in _ROOT.glob("roles/*/meta/argument_specs.yml"):
-        for entry in yaml.load(path.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))[
-            "argument_specs"
-        ].values():
-            known |= set(entry.get("options", {}))
+    for path in (_ROOT / "meta/playbook_variables.yml", *_ROOT.glob("roles/*/meta/argument_specs.yml")):
+        specs = yaml.load(path.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["argument_specs"]
+        known |= {name for entry in specs.values() for name in entry.get("options", {})}
     return known

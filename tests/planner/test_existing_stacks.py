@@ -115,7 +115,7 @@ def test_a_framework_that_the_change_breaks_is_a_warning():
 
 
 def test_a_linux_driver_in_wsl_does_not_stop_the_plan_and_takes_ubuntus_toolkit_with_it():
-    driver = {"version": "536.23", "cuda": "11.6", "libcuda": {"path": "/lib/libcuda.so.1", "version": "510.108.03"}}
+    driver = {"version": "536.25", "cuda": "11.6", "libcuda": {"path": "/lib/libcuda.so.1", "version": "510.108.03"}}
     host = h.workstation(driver=driver, toolkits=h.active("11.5.1", source="distribution", path="/usr"))
     assert (plan(host)["toolkit"]["source"], codes(host, toolkit="12.2")) == ("nvidia", [])
 

@@ -65,7 +65,8 @@ def test_a_power_cut_in_each_changing_step_is_continued(old_host):
     host = old_host
     for package in ("nvidia-kernel-common-580-server", "cuda-nvcc-12-2", "libcudnn9-cuda-12"):
         # dpkg reports each state that it enters to this program.
-        watcher = f"#!/bin/sh\ngrep -qm1 'status: {package}.*: unpacked' && pkill -STOP -x dpkg && touch /run/stalled; cat >/dev/null\n"
+        stall = "pkill -STOP -x dpkg && touch /run/stalled"
+        watcher = f"#!/bin/sh\ngrep -qm1 'status: {package}.*: unpacked' && {stall}; cat >/dev/null\n"
         host.write("/usr/local/bin/stall", watcher, "755")
         host.write("/etc/dpkg/dpkg.cfg.d/stall", "status-logger=/usr/local/bin/stall\n")
         run = host.launch("site.yml", *NO_PROOF, **NEW)

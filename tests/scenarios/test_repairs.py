@@ -63,14 +63,14 @@ def test_the_driver_is_not_taken_from_a_running_job(old_host):
     verified(old_host, **options)
 
 
-def test_nouveau_on_the_console_ends_in_a_reboot_and_the_next_run_finishes():
+def test_nouveau_on_the_console_ends_in_a_reboot_only_with_consent():
     with hosts.start("ubuntu2404", instance="rtx4090") as host:
-        # The container shares this machine's boot id, so it counts as the controller.
-        first = host.playbook("site.yml", cudafit_allow_reboot=True)
-        assert (first.status != 0, status(host)) == (True, "reboot-required"), first.output
-        assert "Ansible itself runs on this machine" in " ".join(first.output.split())
-        host.reboot()
-        verified(host)
+        boot = host.run("cat /proc/sys/kernel/random/boot_id").output
+        fails(host, "reboot-required")
+        assert status(host) == "reboot-required"
+        assert host.run("cat /proc/sys/kernel/random/boot_id").output == boot
+        verified(host, cudafit_allow_reboot=True)
+        assert host.run("cat /proc/sys/kernel/random/boot_id").output != boot
 
 
 def test_a_linux_driver_is_taken_out_of_wsl2_and_kept_out():
