@@ -11,9 +11,9 @@ argument_specs:
       cudafit_batch:
         description: How many hosts site.yml changes at once, as for Ansible's `serial`. Unset, all of them.
         type: raw
-      cudafit_max_fail_percentage:
-        description: With `cudafit_batch`, no further batch starts once more than this share of a batch has failed.
-        type: raw
+      cudafit_max_failures:
+        description: No further batch starts once more hosts than this have failed or were unreachable.
+        type: int
         default: 0
       cudafit_os:
         description: With `cudafit_gpu`, plan.yml answers with no host, for a system such as `amzn2` or `ubuntu22.04`.

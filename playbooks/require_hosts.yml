@@ -11,5 +11,14 @@
           [error] no-hosts: No host in the inventory matches "{{ cudafit_hosts | default('all') }}".
                   Fix: name an inventory with -i. For this machine, run scripts/provision, or add -i inventory/local.yml:
                   Ansible ignores ansible.cfg in a world-writable folder, such as a Windows drive.
+                  If it could not parse your inventory, save that as UTF-8 with no byte-order mark.
       when: query("ansible.builtin.inventory_hostnames", cudafit_hosts | default("all")) | length == 0
+      tags: [always]
+
+    - name: Refuse an inventory whose byte-order mark became part of a name
+      ansible.builtin.fail:
+        msg: |-
+          [error] no-hosts: The inventory starts with a byte-order mark, which Ansible reads as part of a host's name.
+                  Fix: save it as UTF-8 with no byte-order mark.
+      when: groups.all | select("search", "\\ufeff") | list | length > 0
       tags: [always]

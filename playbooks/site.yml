@@ -10,6 +10,12 @@
   vars:
     ansible_pipelining: true
   tasks:
+    # max_fail_percentage would also stop the other hosts of the batch, half way through their installation.
+    - name: Start no further batch after too many failures
+      ansible.builtin.meta: end_play
+      when: ansible_play_hosts_all | length - ansible_play_hosts | length > cudafit_max_failures | default(0) | int
+      tags: [always]
+
     - name: Install and prove
       block:
         - name: Make the plan

@@ -26,6 +26,8 @@
           ansible.builtin.raw: >-
             if [ -d /opt/cudafit/python3.11 ]; then rm -r /opt/cudafit/python3.11 && echo removed
             && rmdir --ignore-fail-on-non-empty /opt/cudafit; fi
+          args:
+            executable: /bin/sh
           register: __cudafit_python_removal
           changed_when: "'removed' in __cudafit_python_removal.stdout"
           when: __cudafit_removal.whole

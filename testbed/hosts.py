@@ -63,6 +63,10 @@ class Run:
         streams = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": subprocess.STDOUT}
         self.process = subprocess.Popen(command, cwd=ROOT, env=environment, start_new_session=True, **streams)
 
+    @classmethod
+    def of(cls, playbook, *arguments):
+        return cls(["ansible-playbook", *arguments, playbook], controller_environment())
+
     @property
     def output(self):
         return Path(self._log.name).read_text(errors="replace")
@@ -116,6 +120,7 @@ class Host:
         self.inventory = self.folder / "inventory.json"
         self.reports = self.folder / "reports"
         self._shared = self.folder / "shared"
+        self._sshd = shlex.join([podman.program(), "exec", "-i", self.container, "/usr/sbin/sshd", "-i"])
 
     def __enter__(self):
         return self
@@ -152,8 +157,15 @@ class Host:
     def launch(self, playbook, *arguments, **variables):
         """Like playbook(), without waiting."""
         extra = json.dumps({"cudafit_report_dir": str(self.reports), **variables})
-        command = ["ansible-playbook", "-i", self.inventory, "-e", extra, *arguments, playbook]
-        return Run(command, controller_environment())
+        return Run.of(playbook, "-i", self.inventory, "-e", extra, *arguments)
+
+    def paramiko(self):
+        """The variables with which paramiko reaches this host's sshd."""
+        return {
+            "ansible_paramiko_proxy_command": self._sshd,
+            "ansible_paramiko_host_key_checking": False,
+            "ansible_private_key_file": str(keys.folder() / "ssh"),
+        }
 
     def wait_for(self, command, timeout=120):
         """Return as soon as the command succeeds on the host."""
@@ -170,6 +182,14 @@ class Host:
         """
         fault = {"pattern": pattern, "status": status, "cut": cut, "corrupt": corrupt, "rate": rate, "serve": serve}
         self._change(faults=[*self._machine()["faults"], {**fault, "times": times, "id": uuid.uuid4().hex}])
+
+    def limit_link(self, rate, sizes):
+        """Let all downloads share `rate` bytes a second. `sizes` gives files, by pattern, another size."""
+        self._change(link={"rate": rate, "sizes": sizes})
+
+    def serve(self, folder):
+        """Add the files of a folder, named <host>/<path>, to the mirror."""
+        shutil.copytree(folder, self._shared / "mirror", dirs_exist_ok=True)
 
     def module_build(self, seconds=0, error=""):
         """Make each build of a kernel module slow, or fail with this compiler error."""
@@ -276,9 +296,8 @@ class Host:
     def _connect(self, kind, sudo_password):
         if kind == "container":
             return podman.connection(self.container)
-        proxy = shlex.join([podman.program(), "exec", "-i", self.container, "/usr/sbin/sshd", "-i"])
         settings = [
-            f"ProxyCommand={proxy}",
+            f"ProxyCommand={self._sshd}",
             "StrictHostKeyChecking=no",
             "UserKnownHostsFile=/dev/null",
             "LogLevel=ERROR",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import importlib
 import importlib.util
 import re
@@ -74,7 +75,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         candidates = [*([] if chosen.startswith("auto") else [chosen]), _SYSTEM_PYTHONS[0], _KEPT, *_SYSTEM_PYTHONS[1:]]
         host = self._ask(
             f"for p in {shlex.join([*candidates, *own])}; do "
-            f'"$p" -c "{_TEST}" 2>/dev/null && echo "cudafit-python=$p" && break; done; '
+            f'"$p" -c "{_TEST}" </dev/null 2>/dev/null && echo "cudafit-python=$p" && break; done; '
             'echo "cudafit-uid=$(id -u)"; echo "cudafit-user=${SUDO_USER:-$(id -un)}"; echo "cudafit-arch=$(uname -m)"'
         )
         become = arguments["as_root"] and host["uid"] != "0"
@@ -97,7 +98,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def _require_root(self, user: str) -> None:
         try:
-            done = self._low_level_execute_command('echo "cudafit-uid=$(id -u)"', sudoable=True)
+            done = self._run('echo "cudafit-uid=$(id -u)"', become=True)
             answer = "" if "cudafit-uid=0" in done["stdout"].split() else done["stderr"] or done["stdout"]
         except AnsibleConnectionFailure:
             raise
@@ -121,10 +122,15 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         body = (_ROOT / "roles/cuda_host/files/standalone-python.sh").read_text()
         remote = self._connection._shell.join_path(self._connection._shell.tmpdir or self._make_tmp_path(), "python.sh")
         self._transfer_data(remote, "\n".join([*head, body]))
-        return self._ask(f"sh {shlex.quote(remote)}", become)
+        return self._ask(f"sh {shlex.quote(remote)} </dev/null", become)
+
+    def _run(self, command: str, become: bool) -> Any:
+        """Encoded, because on the way to WSL2 both cmd.exe and a second shell would expand parts of it."""
+        encoded = base64.b64encode(command.encode()).decode()
+        return self._low_level_execute_command(f"echo {encoded} | base64 -d | sh", sudoable=become)
 
     def _ask(self, command: str, become: bool = False) -> dict[str, str]:
-        done = self._low_level_execute_command(command, sudoable=become)
+        done = self._run(command, become)
         answers = dict(re.findall(r"(?m)^cudafit-(\w+)=(.*?)\r?$", done["stdout"]))
         if "code" in answers:
             raise findings.CudafitError(findings.Finding(answers["code"], answers["message"], answers["fix"]))

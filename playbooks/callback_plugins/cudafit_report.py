@@ -25,7 +25,7 @@ from ansible.errors import AnsibleError
 from ansible.plugins.callback import CallbackBase
 from ansible.template import Templar
 
-PLAYBOOKS = Path(__file__).resolve().parents[1]
+PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 _PACKAGE = "cudafit_on_the_controller"
 _COLORS = {"ok": "COLOR_OK", "warning": "COLOR_CHANGED", "error": "COLOR_ERROR"}
 

@@ -131,6 +131,9 @@ def _rate(kind):
     doubles = 64 if major in (3, 9, 10) else 32 if minor == 0 and major in (6, 7, 8) else 2 if major > 6 else 4
     doubles *= 2 if (major, minor) in ((8, 0), (9, 0)) else 1
     halves = {9: 2048, 10: 4096}.get(major, 1024 if (major, minor) == (8, 0) else 512)
+    name = ctypes.create_string_buffer(256)
+    _check(_driver().cuDeviceGetName(name, len(name), 0))
+    halves /= 2 if b"GeForce" in name.value or b"A10G" in name.value else 1
     per_clock = {"float32": lanes, "float64": doubles, "tf32": halves / 2, "float16": halves}[kind]
     return _attribute(16) * per_clock * 2 * 1.5e9 * float(_fault("speed") or 80) / 100
 

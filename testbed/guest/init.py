@@ -83,7 +83,7 @@ def load_modules(host):
 def start_services():
     Path("/run/systemd/system").mkdir(parents=True)
     for link in units.WANTED.glob("*.service"):
-        with contextlib.suppress(SystemExit):
+        with contextlib.suppress(SystemExit, FileNotFoundError):
             if units.definition(link.name):
                 units.start(link.name)
     machine.write("/run/cloud-init/result.json", '{"v1": {"errors": []}}')

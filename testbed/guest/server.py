@@ -18,6 +18,7 @@ PROXY_PORT = 3128
 _CHUNK = 1 << 16
 _lock = threading.Lock()
 _served = {}
+_link_free = 0
 
 
 def start():
@@ -87,6 +88,7 @@ class Handler(BaseHTTPRequestHandler):
             length //= 2
             self.close_connection = True
         rate = fault.get("rate")
+        _cross_link(self.asked, length)
         with open(path, "rb") as file:
             file.seek(first)
             while chunk := file.read(min(length, max(1, rate // 10) if rate else _CHUNK)):
@@ -108,6 +110,19 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         """requests.jsonl is the log."""
+
+
+def _cross_link(url, length):
+    """Take as long as the file would on a link that all downloads share."""
+    global _link_free
+    if link := machine.read().get("link"):
+        size = next((size for pattern, size in link["sizes"].items() if re.search(pattern, url)), length)
+        left = size / link["rate"]
+        while left > 0:
+            with _lock:
+                _link_free = done = max(_link_free, time.monotonic()) + min(left, 0.1)
+            left -= 0.1
+            time.sleep(max(0, done - time.monotonic()))
 
 
 def _find(name):

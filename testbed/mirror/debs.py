@@ -56,7 +56,7 @@ def write(package, folder):
 
 def flat_repository(folder, packages, signer, origin, label):
     index = _index(packages, folder, lambda path: f"./{path.name}")
-    _release(folder, {"Packages": index}, signer, {"Origin": origin, "Label": label, "Architecture": "x86_64"})
+    release(folder, {"Packages": index}, signer, {"Origin": origin, "Label": label, "Architecture": "x86_64"})
 
 
 def archive(folder, packages, codename):
@@ -73,7 +73,7 @@ def archive(folder, packages, codename):
         }
         fields = {"Origin": "Ubuntu", "Label": "Ubuntu", "Suite": codename + pocket, "Codename": codename}
         fields |= {"Architectures": "amd64", "Components": " ".join(components)}
-        _release(folder / "dists" / (codename + pocket), indexes, "distribution", fields)
+        release(folder / "dists" / (codename + pocket), indexes, "distribution", fields)
 
 
 def _member(deb, name, fill):
@@ -96,7 +96,7 @@ def _index(packages, folder, address):
     return "\n".join(stanzas).encode()
 
 
-def _release(folder, indexes, signer, fields):
+def release(folder, indexes, signer, fields):
     indexes |= {f"{name}.gz": gzip.compress(text) for name, text in indexes.items()}
     lines = [f"{name}: {value}" for name, value in fields.items()]
     lines += [f"Date: {email.utils.formatdate(usegmt=True)}", "Acquire-By-Hash: no", "SHA256:"]

@@ -41,15 +41,16 @@ def section():
 
 
 def _write(root):
-    parts = {stem: (version, _files(names, version)) for stem, (version, names) in _COMPONENTS.items()}
+    parts = {stem: (version, component(stem)) for stem, (version, _) in _COMPONENTS.items()}
     parts["cuda-cudart"][1].update({"lib64": Link(f"{TARGET}/lib"), "include": Link(f"{TARGET}/include")})
     with tempfile.TemporaryDirectory(dir=root) as folder:
         cudnn = libraries.cudnn(CUDNN, "12", _cudnn_files(Path(folder)))
         nvidia.cuda_repository(root, "debian12", [*toolkits.packages(TOOLKIT, parts, with_driver=False), *cudnn])
 
 
-def _files(names, version):
+def component(stem):
     """conda's layout is NVIDIA's, plus links for its own prefix and a profile that points there."""
+    version, names = _COMPONENTS[stem]
     files = read_tree(fetch.conda(*(f"{name} =={version}" for name in names)), Path)
     wanted = ("bin/", "nvvm/", f"{TARGET}/lib/", f"{TARGET}/include/")
     return {name: content for name, content in files.items() if name.startswith(wanted)}

@@ -101,13 +101,18 @@ def supported_devices(name):
     return {int(line[4:], 16) for line in lines if line.startswith("10DE")}
 
 
-def imported_cupy(requirements, python, release):
-    """The version that CuPy reports, once pip has installed it for that Python."""
+def cupy_python(requirements, python, release):
+    """A Python and its environment, with these wheels, the release's libraries and a real libcuda."""
     interpreter = fetch.conda(f"python {python}.*", deps=True) / "bin/python"
     pip = [sys.executable, "-m", "pip", "install", "--no-compile", "--only-binary=:all:", "--python-version", python]
     packages = fetch.cached("cupy", (requirements, python), lambda to: fetch.run(*pip, "--target", to, *requirements))
     driver = fetch.deb("libnvidia-tesla-470-cuda1") / "usr/lib/x86_64-linux-gnu/nvidia/tesla-470"
-    environment = {"PYTHONPATH": str(packages), "LD_LIBRARY_PATH": f"{toolkit_libraries(release)}:{driver}"}
+    return interpreter, {"PYTHONPATH": str(packages), "LD_LIBRARY_PATH": f"{toolkit_libraries(release)}:{driver}"}
+
+
+def imported_cupy(requirements, python, release):
+    """The version that CuPy reports, once pip has installed it for that Python."""
+    interpreter, environment = cupy_python(requirements, python, release)
     with tempfile.TemporaryDirectory() as home:
         program = "import cupy, pynvml; print(cupy.__version__)"
         return fetch.run(interpreter, "-s", "-c", program, env={**environment, "HOME": home}).strip()

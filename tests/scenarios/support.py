@@ -9,6 +9,10 @@ import pytest
 NO_PROOF = ("--skip-tags", "verify")
 OLD = {"nvidia_driver_version": "535", "cuda_toolkit_version": "12.2.0", "cudnn_version": "8"}
 NEW = {"nvidia_driver_version": "580", "cuda_toolkit_version": "12.2.2", "cudnn_version": "9"}
+# Ubuntu 22.04's kernel needs gcc 12, which people make the default.
+BUILD_TOOLS = (
+    "apt-get update && apt-get install -y linux-headers-$(uname -r) dkms g++ gcc-12 && ln -sf gcc-12 /usr/bin/cc"
+)
 
 
 def marks(group):
@@ -42,7 +46,7 @@ def status(host):
 
 
 def changed(output):
-    return int(re.search(r"changed=(\d+)", output.rsplit("PLAY RECAP", 1)[1])[1])
+    return sum(map(int, re.findall(r"changed=(\d+)", output.rsplit("PLAY RECAP", 1)[1])))
 
 
 def packages(host):
@@ -80,6 +84,6 @@ def by_hand(host, *names):
     url = "https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2204/x86_64"
     host.run(
         f"cd /tmp && curl -fsSO {url}/cuda-keyring_1.1-1_all.deb && dpkg -i cuda-keyring_1.1-1_all.deb && "
-        f"apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y {' '.join(names)}"
+        f"{BUILD_TOOLS} && DEBIAN_FRONTEND=noninteractive apt-get install -y {' '.join(names)}"
     )
     return url

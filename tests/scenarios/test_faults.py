@@ -89,14 +89,13 @@ def test_a_killed_controller_lets_the_step_finish_and_of_two_runs_the_later_wins
     passes(host, *NO_PROOF, **NEW)
     assert is_new(host)
 
-    host.fault(r"cuda-nvcc-12-2_.*\.deb", rate=20)
+    host.limit_link(1e9, {r"cuda-nvcc-12-2_.*\.deb": 2e9})
     earlier = host.launch("site.yml", *NO_PROOF, **{**NEW, "cuda_toolkit_version": "12.2.0"})
-    host.wait_for("ls /var/cache/cudafit/cudafit-downloads/packages/toolkit/partial/cuda-nvcc*")
+    host.wait_for("pkill -STOP -f '^apt-get .*/toolkit --download-only'")
     claim = host.run("cat /run/cudafit/claim").output
     later = host.launch("site.yml", *NO_PROOF, **{**NEW, "cuda_toolkit_version": "12.4"})
     host.wait_for(f"! grep -q {claim} /run/cudafit/claim")
-    host.clear_faults()
-    host.run("pkill -f apt/methods/http; true")
+    host.run("pkill -CONT -x apt-get")
     assert earlier.wait().status != 0
     assert "Another cudafit run started" in " ".join(earlier.output.split()), earlier.output
     assert later.wait().status == 0, later.output

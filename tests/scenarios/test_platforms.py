@@ -31,15 +31,15 @@ def test_amazon_linux_2023_builds_for_its_other_kernel_lines(line):
         assert f"kernel{line}-devel" in packages(host)
 
 
-def test_nvswitches_get_fabric_manager_at_the_drivers_version_and_jax_gets_nccl():
-    settings = {"cudafit_workloads": ["exla==0.9"], "nvidia_container_toolkit_version": "1.17.8"}
+def test_nvswitches_get_fabric_manager_at_the_drivers_version_and_exla_gets_nccl():
+    settings = {"cudafit_workloads": ["exla==0.11"], "nvidia_container_toolkit_version": "1.17.8"}
     with hosts.start("ubuntu2204", instance="p4d.24xlarge") as host:
         for driver in ("580.126.20", "595.71.05"):
             passes(host, *NO_PROOF, nvidia_driver_version=driver, **settings)
             host.run("apt-get update && apt-get -y upgrade && systemctl is-active nvidia-fabricmanager")
             found = packages(host)
             assert [version.split("-")[0] for name, version in found.items() if "fabric" in name] == [driver]
-        assert "+cuda12" in found["libnccl2"]
+        assert (found["libnccl2"], found["libnvshmem3-cuda-12"]) == ("2.27.7-1+cuda12.9", "3.4.5-1")
         assert {version for name, version in found.items() if "nvidia-container" in name} == {"1.17.8-1"}
         assert host.run("echo $XLA_TARGET", user=host.user).output.strip() == "cuda12"
         assert changed(verified(host, nvidia_driver_version=driver, **settings)) == 0

@@ -34,7 +34,8 @@ def test_a_run_with_nothing_to_do_asks_no_repository_and_then_repairs_drift(old_
 
 def test_a_system_upgrade_brings_a_kernel_with_its_module_and_moves_nothing_else(old_host):
     wanted = stack(old_host)
-    old_host.run("apt-get update && DEBIAN_FRONTEND=noninteractive apt-get -y dist-upgrade")
+    assert "W: " not in old_host.run("apt-get update").output
+    old_host.run("DEBIAN_FRONTEND=noninteractive apt-get -y dist-upgrade")
     old_host.reboot()
     assert old_host.run("uname -r").output.strip() == "6.8.0-1021-aws"
     assert stack(old_host) == wanted

@@ -50,14 +50,18 @@ class Apt(Manager):
             *self._view.build(),
             f"-oDir::State::lists={self.indexes}",
             f"-oDir::Cache::pkgcache={self.view}/pkgcache.bin",
-            f"-oDir::Cache::srcpkgcache={self.view}/srcpkgcache.bin",
+            # Parsing the indexes takes seconds, so every view of the same sources shares the result.
+            f"-oDir::Cache::srcpkgcache={self.indexes}/{self.repository.name if self.repository else 'plain'}.bin",
             "-oAcquire::Retries=3",
             "-oAcquire::Languages=none",
             "-oAPT::List-Cleanup=false",
             "-oDpkg::Use-Pty=0",
         ]
         output = self._update()
-        if self._view.add_components(target[:4] for target in self._targets()):
+        # A component that is empty, or could not be read, has no file but is enabled all the same.
+        origins = {(target.uri, target.suite): target.origin for target in self._targets()}
+        declared = self._listed("--no-release-info")
+        if self._view.add_components((origins.get((it.uri, it.suite), ""), *it[1:4]) for it in declared):
             output = self._update()
         self._require_indexes(output)
 
@@ -177,6 +181,7 @@ class Apt(Manager):
 
     def _update(self) -> str:
         """Read the indexes, unless an earlier step has just read the same ones."""
+        self._view.backdate()
         wanted = self.step.run(["apt-get", *self._options, "indextargets", "--no-release-info", "--format", "$(URI)"])
         stamps = [self.indexes / f"read-{hashlib.sha256(uri.encode()).hexdigest()[:16]}" for uri in wanted.split()]
         if all(stamp.exists() and time.time() - stamp.stat().st_mtime < _FRESH_SECONDS for stamp in stamps):
@@ -187,7 +192,7 @@ class Apt(Manager):
         if not re.search(r"(?m)^(Err|E):", output):
             for stamp in stamps:
                 stamp.touch()
-        return output
+        return re.sub(r"(?m)^(Get:|Hit:|Ign:|W: Target ).*\n", "", output)
 
     def _require_indexes(self, output: str) -> None:
         found = {self._source_of(target) for target in self._targets()}
@@ -201,10 +206,13 @@ class Apt(Manager):
                 raise failure(f"apt could not read {name}", output, "repository-unreachable", fix)
 
     def _targets(self) -> list[_Target]:
+        return [target for target in self._listed() if os.path.exists(target.file)]
+
+    def _listed(self, *options: str) -> list[_Target]:
         layout = "$(ORIGIN)|$(REPO_URI)|$(RELEASE)|$(COMPONENT)|$(FILENAME)"
-        listing = self.step.run(["apt-get", *self._options, "indextargets", "--format", layout, "Identifier: Packages"])
-        rows = (line.split("|") for line in listing.splitlines())
-        return [_Target(*row) for row in rows if len(row) == 5 and os.path.exists(row[4])]
+        command = ["apt-get", *self._options, "indextargets", *options, "--format", layout, "Identifier: Packages"]
+        rows = (line.split("|") for line in self.step.run(command).splitlines())
+        return [_Target(*row) for row in rows if len(row) == 5]
 
     def _source_of(self, target: _Target) -> str | None:
         if self.repository and self.repository.named_by(target.uri):

@@ -81,6 +81,11 @@ class View:
         (self.folder / "sources" / _COMPONENTS_LIST).write_text(self.components)
         return bool(self.components)
 
+    def backdate(self) -> None:
+        """apt drops a cache that is older than a source list, before it even compares the indexes."""
+        for path in (self.folder / "sources").iterdir():
+            os.utime(path, (0, 0))
+
     def copy_to_host(self) -> None:
         step, repository = self.step, self.repository
         if self.components:
@@ -123,7 +128,7 @@ class View:
         if not settings.mirror_login:
             return ""
         user, password = settings.mirror_login
-        return f'machine {settings.mirror} login "{user}" password "{password}"\n'
+        return f"machine {settings.mirror} login {user} password {password}\n"
 
 
 def _keyring(repository: Repository) -> Path:

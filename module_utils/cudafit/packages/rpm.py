@@ -65,7 +65,9 @@ class Rpm(Manager):
         if source != "nvidia" or not self.repository:
             return {}
         layout = "@@%{name} %{evr}\n%{requires}"
-        query = ["repoquery", "--quiet", "--assumeyes", f"--repo={self.repository.list_name}*", "--qf", layout]
+        # With --repo, repoquery takes a pattern literally and finds nothing.
+        only = ["--disablerepo=*", f"--enablerepo={self.repository.list_name}*"]
+        query = ["repoquery", "--quiet", "--assumeyes", *only, "--qf", layout]
         status, output = self.step.attempt([*self._command, *query])
         if status:
             fix = "check the host's network, cudafit_proxy and cudafit_mirror, then run again."

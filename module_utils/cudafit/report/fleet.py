@@ -37,11 +37,18 @@ def slow_gpus(hosts: Sequence[Data]) -> Iterator[tuple[Data, Finding]]:
                 yield host, Finding("gpu-outlier", message, fix, Severity.WARNING)
 
 
+def _groups(host: Data) -> list[str]:
+    """Hosts in no group have nothing in common, unless it is their GPU."""
+    return [f"hosts of group {name}" for name in host["groups"]] or [
+        f"hosts with a {gpu['name']}" for gpu in host["gpus"][:1]
+    ]
+
+
 def drifted(hosts: Sequence[Data]) -> Iterator[tuple[Data, Finding]]:
     """Each host is compared within its smallest group that has company, since a wide one may mix stacks on purpose."""
     groups: dict[str, list[Data]] = defaultdict(list)
     for host in hosts:
-        for group in host["groups"] or ["ungrouped"]:
+        for group in _groups(host):
             groups[group].append(host)
     counts = {
         (group, layer): Counter(host["versions"][layer] for host in members if host["versions"][layer])
@@ -49,7 +56,7 @@ def drifted(hosts: Sequence[Data]) -> Iterator[tuple[Data, Finding]]:
         for layer in _LAYERS
     }
     for host in hosts:
-        shared = [group for group in host["groups"] or ["ungrouped"] if len(groups[group]) > 1]
+        shared = [group for group in _groups(host) if len(groups[group]) > 1]
         if not shared:
             continue
         group = min(shared, key=lambda name: len(groups[name]))
@@ -60,6 +67,6 @@ def drifted(hosts: Sequence[Data]) -> Iterator[tuple[Data, Finding]]:
             if own and others >= tally[own]:
                 differences.append(f"{title} {own} where {others} of {len(groups[group])} have {other}")
         if differences:
-            message = f"In group {group}, this host has {'; '.join(differences)}."
+            message = f"Among the {group}, this host has {'; '.join(differences)}."
             fix = "pin the versions for the group, unless the difference is meant."
             yield host, Finding("version-drift", message, fix, Severity.NOTE)

@@ -47,8 +47,8 @@ def parse(given: Mapping[str, Any]) -> Settings:
         values["mirror"] = url["scheme"].lower() + url["rest"].rstrip("/")
         if url["login"]:
             user, _, password = (unquote(part) for part in url["login"].partition(":"))
-            if not f"{user}{password}".isprintable() or '"' in user + password:
-                raise _bad("mirror", "a login with no double quote or line break")
+            if not f"{user}{password}".isprintable() or {" ", '"'} & set(user + password):
+                raise _bad("mirror", "a login with no space, double quote or line break")
             values["mirror_login"] = (user, password)
     if "pip_index" in values:
         values["pip_index"] = _url("pip_index", values["pip_index"]).group()

@@ -40,7 +40,7 @@
       when:
         - cudafit_reboot_required
         - cudafit_allow_reboot | bool
-        - __nvidia_driver_module.reboot_obstacle == ""
+        - __nvidia_driver_module.reboot_obstacle | default("") == ""
         - not ansible_check_mode
       block:
         - name: Reboot the host

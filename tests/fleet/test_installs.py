@@ -1,0 +1,87 @@
+"""Each way of installing cudafit, outside the checkout, each on another supported ansible-core."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from testbed import fetch, hosts
+
+pytestmark = pytest.mark.slow
+UV = shutil.which("uv") or hosts.ROOT / ".tools/bin/uv"
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """A repository with the working tree's files, committed or not."""
+    folder = tmp_path / "clone"
+    for name in fetch.run("git", "ls-files", "-coz", "--exclude-standard", cwd=hosts.ROOT).split("\0")[:-1]:
+        if os.path.lexists(hosts.ROOT / name) and not name.startswith("."):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(hosts.ROOT / name, folder / name, follow_symlinks=False)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.test", "-c", "commit.gpgsign=false"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
+        fetch.run("git", *command, cwd=folder)
+    return folder
+
+
+class Controller:
+    """A new environment and an empty home, which know nothing of the checkout."""
+
+    def __init__(self, folder, python, ansible):
+        self.home, self.bin = folder / "home", folder / "venv/bin"
+        self.home.mkdir()
+        fetch.run(UV, "venv", "--python", fetch.conda(f"python {python}.*", deps=True) / "bin/python", folder / "venv")
+        fetch.run(UV, "pip", "install", "--compile-bytecode", "--python", self.bin / "python", ansible, "paramiko")
+
+    def pip(self, requirement):
+        fetch.run(sys.executable, "-m", "pip", "--python", self.bin / "python", "install", requirement)
+
+    def run(self, program, *arguments):
+        environment = {
+            "PATH": f"{self.bin}:{os.environ['PATH']}",
+            "HOME": os.environ["HOME"],  # podman keeps its containers there
+            "ANSIBLE_HOME": str(self.home),
+            "ANSIBLE_SSH_CONTROL_PATH_DIR": "~/.ansible/cp",
+            "LC_ALL": "C.UTF-8",
+        }
+        return fetch.run(self.bin / program, *arguments, cwd=self.home, env=environment, stdin=subprocess.DEVNULL)
+
+    def verifies(self, host, *arguments):
+        self.run("ansible-playbook", "-i", host.inventory, "cudafit.stack.site", *arguments)
+        (row,) = json.loads((self.home / "reports/report.json").read_text())["hosts"]
+        return row["status"] == "verified" and "nvcc" in host.run("nvcc --version", user=host.user).output
+
+
+def test_ansible_galaxy_from_git_on_the_oldest_ansible(tmp_path, clone):
+    controller = Controller(tmp_path, "3.11", "ansible-core==2.19.0")
+    controller.run("ansible-galaxy", "collection", "install", f"git+file://{clone}")
+    with hosts.start("ubuntu2204") as host:
+        assert controller.verifies(host)
+
+    modules = [f"cudafit.stack.{path.stem}" for path in sorted(clone.glob("library/*.py"))]
+    shown = json.loads(controller.run("ansible-doc", "--json", *modules))
+    assert [name for name in modules if shown[name]["doc"]["options"] and shown[name]["examples"]] == modules
+    roles = [f"cudafit.stack.{path.name}" for path in sorted(clone.glob("roles/*"))]
+    shown = json.loads(controller.run("ansible-doc", "--json", "--type", "role", *roles))
+    assert [name for name in roles if shown[name]["entry_points"]["main"]["short_description"]] == roles
+
+
+def test_a_wheel_on_the_last_ansible_with_paramiko(tmp_path, clone):
+    controller = Controller(tmp_path, "3.12", "ansible-core==2.20.*")
+    fetch.run(UV, "build", "--wheel", "--python", controller.bin / "python", "--out-dir", tmp_path / "dist", clone)
+    controller.pip(next(tmp_path.glob("dist/*.whl")))
+    with hosts.start("ubuntu2004", ssh=True) as host:
+        assert controller.verifies(host, "-c", "paramiko", "-e", json.dumps(host.paramiko()))
+
+
+def test_pip_from_git_on_the_newest_ansible(tmp_path, clone):
+    controller = Controller(tmp_path, "3.12", "ansible-core==2.21.*")
+    controller.pip(f"git+file://{clone}")
+    with hosts.start("amzn2", instance="p2.xlarge") as host:
+        assert controller.verifies(host)
+    planned = controller.run("ansible-playbook", "cudafit.stack.plan", "-e", "cudafit_gpu=p2.xlarge cudafit_os=amzn2")
+    assert "470.256.02" in planned

@@ -1,0 +1,30 @@
+"""inventory/wsl2.yml, through a real sshd whose user gets stand-ins for cmd.exe and wsl.exe."""
+
+import json
+
+import pytest
+
+from testbed import hosts
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_workstation_is_set_up_and_cleared_through_windows(tmp_path):
+    with hosts.start("wsl2", ssh=True) as host:
+        host.run(
+            "useradd --non-unique --uid 0 --password '*' --home-dir /home/alice "
+            "--shell /usr/lib/simulated/guest/windows.py alice && mkdir -p /home/alice/.ssh && "
+            "cp ~dev/.ssh/authorized_keys /home/alice/.ssh/"
+        )
+        kept = ("cudafit_checksums", "cudafit_signing_keys", "ansible_become_password", "cuda_verify_seconds")
+        settings = {name: host.variables[name] for name in kept} | host.paramiko() | {"wsl_user": "dev"}
+        arguments = ["-i", "inventory/wsl2.yml", "-e", json.dumps({**settings, "cudafit_report_dir": str(tmp_path)})]
+
+        result = hosts.Run.of("site.yml", *arguments).wait()
+        assert result.status == 0, result.output
+        (row,) = json.loads((tmp_path / "report.json").read_text())["hosts"]
+        assert (row["name"], row["status"]) == ("workstation", "verified")
+
+        result = hosts.Run.of("playbooks/uninstall.yml", *arguments).wait()
+        assert result.status == 0, result.output
+        assert host.run("command -v nvcc", user="dev", check=False).status != 0

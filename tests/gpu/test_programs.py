@@ -1,0 +1,48 @@
+"""The proof without Ansible: cudafit-verify, and scripts/test --gpu."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from testbed import hosts
+from tests.scenarios.support import verified
+
+
+def test_the_gpu_checks_run_with_nothing_but_cupy_and_pynvml(simulate):
+    host = simulate()
+    environment = {**os.environ, "PATH": f"{host.python.parent}:{os.environ['PATH']}"}
+    command = [hosts.ROOT / "scripts/test", "--gpu", "--toolkit", host.toolkit, "--seconds", "0.05"]
+    output = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
+    assert "found in every type" in output, output
+    assert "fp16 at size" in output
+
+    host.faults("gemm nan")
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (done.returncode, "nan-result" in done.stdout) == (1, True)
+
+
+@pytest.mark.slow
+def test_an_image_is_built_without_a_gpu_and_its_instance_proves_itself():
+    with hosts.start("ubuntu2204", instance="m5.large") as builder:
+        builder.run("apt-get update && apt-get install -y linux-image-6.8.0-52-generic")
+        check = {"cmd": "nvcc --version", "expect": "release 12.9", "user": "ubuntu"}
+        result = builder.playbook("site.yml", cudafit_gpu="g4dn.12xlarge", cuda_verify_commands=[check])
+        assert result.status == 0, result.output
+        assert json.loads((builder.reports / "report.json").read_text())["counts"] == {"unverified": 1}
+        assert builder.run("dkms status | grep -c installed").output.strip() == "2"
+        assert "no-gpu" in builder.run("cudafit-verify", check=False).output
+        image = builder.save()
+    try:
+        with hosts.start(image, instance="g4dn.12xlarge") as host:
+            (row,) = json.loads(host.run("cudafit-verify --json").output)["hosts"]
+            assert (row["status"], [it["passed"] for it in row["commands"]]) == ("verified", [True])
+            assert [bool(gpu["kernel"] and gpu["cudnn"] and gpu["gemm"]) for gpu in row["gpus"]] == [True] * 4
+            verified(host, playbook="playbooks/verify.yml")
+
+            host.write("/etc/simulated/faults", "gemm wrong-element 2\n")
+            result = host.run("cudafit-verify", user="ubuntu", check=False)
+            assert (result.status, "wrong-result: The GEMM on GPU 2" in result.output) == (1, True), result.output
+    finally:
+        image.remove()
