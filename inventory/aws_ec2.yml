@@ -3,7 +3,7 @@
 # Credentials and the region come from the usual AWS settings. Ansible wants this file's name to end in aws_ec2.yml.
 plugin: amazon.aws.aws_ec2
 regions:
-  - "{{ lookup('ansible.builtin.env', 'AWS_REGION', 'AWS_DEFAULT_REGION') | select | first | default('us-east-1') }}"
+  - "{{ query('ansible.builtin.env', 'AWS_REGION', 'AWS_DEFAULT_REGION') | select | first | default('us-east-1') }}"
 filters:
   instance-state-name: running
   instance-type: [p*, g*]

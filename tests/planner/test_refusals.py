@@ -44,7 +44,7 @@ GB = 10**9
         ({**T4, "available": {"cudnn": []}}, {"cudnn": "9.4.0"}, "unknown-version", 1, {"cudnn_version": "9.3"}),
         (T4, {"cudnn": 9.10}, "bad-setting", 1, {"cudnn_version": "9.10"}),
         (T4, {"workloads": "tensorflw==2.18"}, "unknown-workload", 1, {"cudafit_workloads": ["tensorflow==2.18"]}),
-        (T4, {"workloads": ["exla==0.9+cuda118"]}, "unknown-workload", 1, {"cudafit_workloads": ["exla==0.9.2+cuda12"]}),
+        (T4, {"workloads": "exla==0.9+cuda118"}, "unknown-workload", 1, {"cudafit_workloads": ["exla==0.9.2+cuda12"]}),
         ({}, {"gpu": "g4dn.xlrge", "os": "amzn2"}, "bad-setting", 0, {"cudafit_gpu": "g4dn.xlarge"}),
         ({}, {"gpu": "t4", "os": "ubuntu22.10"}, "unsupported-os", 0, {"cudafit_os": "ubuntu22.04"}),
         ({**T4, "os": {"id": "ubuntu", "version": "16.04"}}, {"install": True}, "unsupported-os", 0, {}),

@@ -52,7 +52,9 @@
     - name: Show where the plans are  # noqa: run-once[task]
       ansible.builtin.debug:
         msg: |-
-          {{ __cuda_plan_groups.summary | default("") }}
+          {% if __cuda_plan_groups.summary | default("") %}
+          {{ __cuda_plan_groups.summary }}
+          {% endif %}
           The versions are saved in {{ __cuda_plan_folder }}. To get the same stack, run site.yml with -e @FILE.
       run_once: true
       when: not ansible_check_mode
