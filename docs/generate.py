@@ -1,0 +1,137 @@
+"""The pages that are made from the roles' argument specs and from the catalog."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+ROOT = Path(__file__).resolve().parents[1]
+_NOTICE = "<!-- Written by scripts/docs. Change its source, and run it again. -->"
+_ROLES_FIRST = ("cuda_plan", "nvidia_driver", "cuda_verify")
+
+
+def ours(name: str) -> Any:
+    return importlib.import_module(f"cudafit.{name}")
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(cells: Sequence[object]) -> str:
+        return f"| {' | '.join('' if it is None else str(it).replace('|', '&#124;') for it in cells)} |"
+
+    return "\n".join([line(head), f"|{'---|' * len(head)}", *map(line, rows)])
+
+
+def span(first: object, last: object) -> str:
+    if last is None:
+        return f"{first} and later" if first else "any"
+    return str(first) if first == last else f"{first} to {last}" if first else f"up to {last}"
+
+
+def _prose(description: str | list[str]) -> str:
+    return re.sub(r"C\((.*?)\)", r"`\1`", description if isinstance(description, str) else " ".join(description))
+
+
+def _default(option: dict[str, Any]) -> str:
+    value = option.get("default")
+    return "unset" if value is None else f"`{value if isinstance(value, str) else json.dumps(value)}`"
+
+
+def variables() -> Iterator[str]:
+    yield "# Variables"
+    yield (
+        "Set them in the inventory, in `group_vars`, or with `-e`. Quote versions: YAML reads `9.10` as `9.1`. A name "
+        "that looks like a misspelling of one of these stops the run before any change."
+    )
+    roles = dict.fromkeys([*_ROLES_FIRST, *sorted(path.name for path in ROOT.glob("roles/*"))])
+    sources = {f"Role `{role}`": ROOT / "roles" / role / "meta/argument_specs.yml" for role in roles}
+    for title, path in {**sources, "Playbooks": ROOT / "meta/playbook_variables.yml"}.items():
+        entry = yaml.safe_load(path.read_text())["argument_specs"]["main"]
+        yield f"## {title}"
+        yield f"{entry['short_description']}. {_prose(entry.get('description', ''))}".strip()
+        rows = [(f"`{name}`", _default(it), _prose(it["description"])) for name, it in entry["options"].items()]
+        if rows:
+            yield table(("Variable", "Default", "Meaning"), rows)
+
+
+def compatibility() -> Iterator[str]:
+    drivers, gpus, cudnn = ours("catalog.drivers"), ours("catalog.gpus"), ours("catalog.cudnn")
+    yield "# Compatibility"
+    yield (
+        f"The catalog as of {drivers.CATALOG_DATE}. Each file in `module_utils/cudafit/catalog/` names its sources, "
+        "and says which of its figures are recalled or estimated. [Planning](planning.md) says how a stack is chosen."
+    )
+    yield "## GPUs"
+    yield table(
+        ("Capability", "Architecture", "Driver branches", "Kernel module", "CUDA"),
+        (
+            (
+                it.cc,
+                it.architecture,
+                span(it.first_branch, it.last_branch),
+                ", ".join(it.flavors),
+                span(it.first_toolkit, it.last_toolkit),
+            )
+            for it in gpus.CAPABILITIES
+        ),
+    )
+    yield "## EC2"
+    models = {device: model for model in gpus.MODELS for device in model.devices}
+    families = {(it.type.partition(".")[0], models[it.device]): None for it in ours("catalog.ec2").INSTANCES}
+    yield table(("Family", "GPU", "Capability"), ((family, model.name, model.cc) for family, model in families))
+    yield "## Drivers"
+    yield table(
+        ("Branch", "Newest", "CUDA level", "Kernel from", "Kernel module, default first", "Long-term until"),
+        (
+            (it.number, it.newest, it.cuda, it.min_kernel, ", ".join(it.flavors), it.long_term_until)
+            for it in drivers.BRANCHES
+        ),
+    )
+    yield "A toolkit above the driver's level still runs, except for its PTX, from these drivers on:"
+    yield table(("CUDA", "Linux", "Windows"), ((major, *floors) for major, floors in drivers.FLOORS.items()))
+    yield "## Toolkits"
+    series = ours("catalog.toolkits").SERIES
+    yield table(("CUDA", "g++ up to", "glibc from"), ((it.version, it.max_gcc, it.min_glibc) for it in series))
+    yield "## cuDNN"
+    yield "A row holds until the next release in the table."
+    yield table(
+        ("From cuDNN", "For CUDA", "Capabilities"),
+        ((it.since, it.cuda, span(it.min_cc, it.max_cc)) for it in cudnn.BUILDS),
+    )
+    yield " ".join(f"From {since} on, it needs glibc {glibc}." for since, glibc in cudnn.MIN_GLIBC)
+    yield "## Platforms"
+    yield "What their repositories are expected to hold. The index decides at run time; runfiles fill the gaps."
+    yield table(
+        ("Platform", "`cudafit_os`", "glibc", "The distribution's drivers", "NVIDIA's drivers", "Packaged CUDA"),
+        (
+            (
+                it.title,
+                f"`{it.id}`",
+                it.glibc,
+                ", ".join(map(str, it.distribution_branches)) or "none",
+                span(it.first_nvidia_branch, None) if it.first_nvidia_branch else "none",
+                span(*it.toolkits) if it.toolkits else "none",
+            )
+            for it in ours("catalog.platforms").PLATFORMS
+        ),
+    )
+    yield "## Workloads"
+    frameworks = ours("workloads.declared").FRAMEWORKS
+    yield table(("Name", "Releases"), ((f"`{name}`", span(it.oldest, it.newest)) for name, it in frameworks.items()))
+
+
+def pages() -> dict[Path, str]:
+    made = {"variables.md": variables(), "compatibility.md": compatibility()}
+    return {ROOT / "docs" / name: "\n\n".join([_NOTICE, *blocks]) + "\n" for name, blocks in made.items()}
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, str(ROOT / "module_utils"))
+    for page, text in pages().items():
+        page.write_text(text)
