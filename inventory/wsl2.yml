@@ -10,4 +10,4 @@ wsl2:
   vars:
     ansible_connection: community.general.wsl
     # Ansible would otherwise look for the home folder of the Windows user.
-    ansible_remote_tmp: /home/{{ wsl_user }}/.ansible/tmp
+    ansible_remote_tmp: /tmp

@@ -23,6 +23,7 @@
 
     - name: Ask the library for its CUDA level, and look for what is left of 535
       ansible.builtin.raw: /root/versions; dpkg-query -Wf '${db:Status-Status} ${Package} ${Version}\n' | grep '^installed'; dkms status
+      args: {executable: /bin/sh}
       register: found
       changed_when: false
 

@@ -1,6 +1,7 @@
 ---
 - name: Read the module of each installed kernel
   ansible.builtin.raw: for kernel in $(ls /lib/modules); do modinfo -F version $(find /lib/modules/$kernel -name '{{ module }}.ko'); done
+  args: {executable: /bin/sh}
   register: built
   changed_when: false
 

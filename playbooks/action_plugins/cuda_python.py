@@ -8,6 +8,8 @@ import importlib.util
 import re
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -127,7 +129,21 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def _run(self, command: str, become: bool) -> Any:
         """Encoded, because on the way to WSL2 both cmd.exe and a second shell would expand parts of it."""
         encoded = base64.b64encode(command.encode()).decode()
-        return self._low_level_execute_command(f"echo {encoded} | base64 -d | sh", sudoable=become)
+        with nullcontext() if become else self._as_login_user():
+            return self._low_level_execute_command(f"echo {encoded} | base64 -d | sh", sudoable=become)
+
+    @contextmanager
+    def _as_login_user(self) -> Iterator[None]:
+        """The WSL connection logs in as root when the task has `become`, whatever the single command asks for."""
+        connection = self._connection
+        switched = connection.transport.endswith("wsl") and connection.get_option("become")
+        if switched:
+            connection.set_option("become", False)
+        try:
+            yield
+        finally:
+            if switched:
+                connection.set_option("become", True)
 
     def _ask(self, command: str, become: bool = False) -> dict[str, str]:
         done = self._run(command, become)

@@ -167,9 +167,12 @@ def test_the_kernel_that_boots_next(bare, files, expected):
     bare.add_kernel("6.8.0-999-aws")
     bare.add_kernel("6.8.0-1100-aws")
     bare.write("/lib/modules/6.9.0-removed/modules.dep")
+    bare.write("/lib/modules/6.9.1-only-headers/build/Makefile")
     for path, text in files.items():
         bare.write(path, text)
-    assert bare.snapshot()["kernel"]["next"] == expected
+    kernel = bare.snapshot()["kernel"]
+    assert kernel["next"] == expected
+    assert {it["release"] for it in kernel["installed"]} == {KERNEL, "6.8.0-999-aws", "6.8.0-1100-aws"}
 
 
 def test_the_release_of_a_toolkit_with_no_version_file(bare):

@@ -20,6 +20,7 @@ def from_packages(step: Step, signing_key: Mapping[str, str] | None = None) -> N
     _preflight(step, signing_key)
     with downloads.lock(step, "driver"), packaged.request_for(step, "driver") as (manager, request):
         manager.settle()
+        session.allow_pins(manager)
         outcome = session.prepare(manager, "driver", request)
         if not wanted.get("signed"):
             _prepare_build(step, signing_key)

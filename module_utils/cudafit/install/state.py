@@ -16,6 +16,8 @@ from .step import Step
 FORMAT = 1
 FOLDER = Path("/var/lib/cudafit")
 PATH = FOLDER / "state.json"
+# In place of a layer's name, for packages that serve all layers.
+SHARED = "shared"
 
 _TABLES = ("layers", "pinned", "added", "files", "trees", "alternatives")
 

@@ -33,7 +33,8 @@ def remove(step: Step, layers: Collection[str]) -> dict[str, bool]:
     step.plan = {"platform": stored.get("platform")}
     if "driver" in chosen and "driver" in stored["layers"]:
         gpu_users.require_none("Removing the driver")
-    request = _packages(step, stored, chosen) if stored.get("platform") else Request()
+    owners = [*chosen, state.SHARED] if whole else chosen
+    request = _packages(step, stored, owners) if stored.get("platform") else Request()
     if "driver" in chosen and "driver" in stored["layers"]:
         if not step.check_mode and not kernel_module.unload(step):
             step.notes.append("The driver's module stays loaded until the next reboot.")

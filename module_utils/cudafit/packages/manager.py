@@ -60,6 +60,10 @@ class Manager(ABC):
     def add_sources(self) -> None:
         """Give the host the sources that the view has."""
 
+    def pin_tools(self) -> list[str]:
+        """The packages that the host lacks for pins to hold."""
+        return []
+
     @abstractmethod
     def write_pins(self, pins: Mapping[str, str]) -> None: ...
 

@@ -53,6 +53,8 @@ class Rpm(Manager):
             f"--setopt=reposdir={self.view}/repos",
             f"--setopt=cachedir={self.indexes}",
             f"--setopt=logdir={self.view}",
+            # Otherwise each transaction deletes what was downloaded for the later ones.
+            "--setopt=keepcache=1",
             "--setopt=clean_requirements_on_remove=0",
         ]
 
@@ -118,6 +120,9 @@ class Rpm(Manager):
             files.write(self.step, "repository", key, self._key)
             definition = self._definition(self._adding, key)
             files.write(self.step, "repository", _REPOS / f"{self._adding.list_name}.repo", definition, mode)
+
+    def pin_tools(self) -> list[str]:
+        return [] if _LOCK_LIST.with_suffix(".conf").exists() else ["python3-dnf-plugin-versionlock"]
 
     def write_pins(self, pins: Mapping[str, str]) -> None:
         before = _LOCK_LIST.read_text() if _LOCK_LIST.exists() else ""

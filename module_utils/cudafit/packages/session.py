@@ -75,7 +75,13 @@ def commit(
         raise CudafitError(Finding("pin-overridden", message, fix))
 
 
+def allow_pins(manager: Manager) -> None:
+    ensure(manager.step, state.SHARED, manager.pin_tools())
+
+
 def set_pins(manager: Manager, group: str | None, pins: Mapping[str, str], gone: Mapping[str, str]) -> None:
+    if group and pins:
+        allow_pins(manager)
     with state.editing(manager.step) as record:
         others = {
             name: {package: pins.get(package, held) for package, held in packages.items() if package not in gone}

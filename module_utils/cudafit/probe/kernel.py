@@ -19,10 +19,8 @@ def read_kernel(machine: Machine, *, wsl: int, container: bool) -> dict[str, Any
     if wsl and not container:
         return running
     releases = sorted(machine.names("/lib/modules"), key=_natural)
-    # A removed kernel leaves its folder behind, with depmod's files or a module that nobody owned.
-    installed = [
-        name for name in releases if _image(machine, name) or machine.find(_folder(name), "kernel/fs", "build")
-    ]
+    # Headers alone make such a folder too, and a removed kernel leaves its own behind.
+    installed = [name for name in releases if _image(machine, name) or machine.find(_folder(name), "kernel/fs")]
     running["installed"] = [_describe(machine, release) for release in installed]
     if container:
         return running

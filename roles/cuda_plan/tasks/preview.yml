@@ -4,14 +4,15 @@
     name: cuda_host
 
 - name: Make the plan
-  module_defaults:
-    cuda_plan: "{{ __cuda_plan_wishes }}"
+  vars:
+    __cuda_plan_install: false
   block:
-    - name: Choose versions that fit
-      cuda_plan:
-        os: "{{ cudafit_os | default(none) }}"
-        user: "{{ __cuda_host_user }}"
-      register: __cuda_plan_forecast
+    - name: Choose from the catalog
+      ansible.builtin.import_tasks: choose.yml
+
+    - name: Remember that forecast
+      ansible.builtin.set_fact:
+        __cuda_plan_forecast: "{{ __cuda_plan_result }}"
 
     # In check mode the indexes go to a temporary folder. If they cannot be read, the plan stays provisional.
     - name: Read what the repositories offer
@@ -25,15 +26,15 @@
       tags: [repositories]
 
     - name: Choose again from what they offer
-      cuda_plan:
-        snapshot: "{{ __cuda_plan_forecast.snapshot }}"
-        available: "{{ __cuda_plan_offers.available }}"
-      register: __cuda_plan_exact
+      ansible.builtin.import_tasks: choose.yml
+      vars:
+        __cuda_plan_snapshot: "{{ __cuda_plan_forecast.snapshot }}"
+        __cuda_plan_available: "{{ __cuda_plan_offers.available }}"
       when: __cuda_plan_offers.available is defined
 
 - name: Remember the plan
   vars:
-    __cuda_plan_last: "{{ __cuda_plan_exact if __cuda_plan_exact.plan is defined else __cuda_plan_forecast }}"
+    __cuda_plan_last: "{{ __cuda_plan_result if __cuda_plan_result.plan is defined else __cuda_plan_forecast }}"
   ansible.builtin.set_fact:
     __cuda_plan_preview:
       variables: "{{ __cuda_plan_last.plan.variables }}"
