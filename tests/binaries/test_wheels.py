@@ -16,7 +16,7 @@ from cudafit.gpu.jobs import bindings
 
 from testbed import fetch, hosts
 
-from . import measure
+from . import downloads, measure
 
 JOBS = Path(jobs.__file__).parent
 # Where each class of the stand-in has its real counterpart.
@@ -81,6 +81,9 @@ def test_the_real_cupy_has_every_name_with_the_stand_ins_parameters(row, python,
     requirements = [f"{row.package}=={row.version}", row.numpy, cupy.NVML]
     interpreter, environment = measure.cupy_python(requirements, python, release)
     environment = {**environment, "HOME": str(tmp_path), "PYTHONPATH": f"{environment['PYTHONPATH']}:{JOBS.parents[2]}"}
+    if runtime >= 13000:
+        cublas = downloads.conda_libraries("libcublas", "13.1.0.3", ("libcublas", "libcublasLt"))
+        environment["LD_LIBRARY_PATH"] += f":{cublas}"
     nodes = (node for path in JOBS.glob("*.py") for node in ast.walk(ast.parse(path.read_text())))
     used = {name for node in nodes if re.fullmatch(r"cupy(\.\w+)+", name := ast.unparse(node))}
     attributes = ["cupy.ndarray.data", "cupy.ndarray.nbytes", "cupy.cuda.MemoryPointer.ptr"]

@@ -49,7 +49,7 @@ def test_a_swap_that_was_cut_off_gives_the_old_tree_back(tmp_path):
     tree = tmp_path / "cuda-12.2"
     tree.mkdir()
     (tree / "old").touch()
-    toolkit_runfile.set_aside(tree)
+    toolkit_runfile.set_aside(Step({}), tree)
     tree.mkdir()
     (tree / "half").touch()
     toolkit_runfile.roll_back(tree)
@@ -60,7 +60,7 @@ def test_a_replaced_tree_of_the_users_is_kept(tmp_path):
     tree, step = tmp_path / "cuda-12.2", Step({})
     tree.mkdir()
     (tree / "thesis.cu").write_text("work")
-    toolkit_runfile.set_aside(tree)
+    toolkit_runfile.set_aside(step, tree)
     toolkit_runfile.settle(step, tree)
     assert (tmp_path / ".cuda-12.2.before-cudafit-0/thesis.cu").read_text() == "work"
     assert ".cuda-12.2.before-cudafit-0" in step.notes[0]

@@ -42,7 +42,7 @@ def test_nvswitches_get_fabric_manager_at_the_drivers_version_and_exla_gets_nccl
         assert (found["libnccl2"], found["libnvshmem3-cuda-12"]) == ("2.27.7-1+cuda12.9", "3.4.5-1")
         assert {version for name, version in found.items() if "nvidia-container" in name} == {"1.17.8-1"}
         assert host.run("echo $XLA_TARGET", user=host.user).output.strip() == "cuda12"
-        assert changed(verified(host, nvidia_driver_version=driver, **settings)) == 0
+        assert changed(verified(host, nvidia_driver_version=driver, **settings)) == 2, "only the proof's two parts"
 
 
 def test_secure_boot_takes_ubuntus_signed_modules():

@@ -129,7 +129,8 @@ CUDA: dict[int, tuple[str, Cause]] = {
     ),
 }
 # The runtime has used the driver's numbers only since CUDA 10.1.
-_BEFORE_10_1 = {4: 719, 6: 702, 8: 209, 10: 101, 30: 999, 38: 100, 39: 214, 48: 209, 63: 304, 77: 700, 78: 218, 83: 221}
+_BEFORE_10_1 = {4: 719, 6: 702, 8: 209, 10: 101, 30: 999, 38: 100, 39: 214, 48: 209, 63: 304, 77: 700, 78: 218}
+_BEFORE_10_1 |= {81: 221, 83: 802}
 
 OTHER = {
     "hang": Cause("gpu-hang", "it hung", "raise cuda_verify_timeout if the host is only slow. Otherwise " + _RESET),

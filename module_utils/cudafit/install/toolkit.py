@@ -29,7 +29,7 @@ def from_packages(step: Step) -> None:
             alternatives.choose(step, DEFAULT_LINK, DEFAULT_LINK.resolve())
         with state.installing(step, "toolkit"):
             if swap:
-                toolkit_runfile.set_aside(path)
+                toolkit_runfile.set_aside(step, path)
                 toolkit_runfile.settle(step, path)
             session.commit(manager, "toolkit", request, outcome, packaged.pin_group(step, "toolkit"))
 

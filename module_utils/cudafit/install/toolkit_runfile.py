@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 from pathlib import Path
@@ -24,7 +25,7 @@ def install(step: Step, runfile: Path) -> None:
     if Version(toolkit["series"]) in (Version("10.1"), Version("10.2")):
         command.append(f"--defaultroot={path}")  # or cuBLAS goes to /usr/lib
     link, litter = _link(), _litter()
-    set_aside(path)
+    set_aside(step, path)
     try:
         step.progress(f"running {runfile.name}")
         status, output = step.attempt(command, TMPDIR=str(work))
@@ -46,20 +47,30 @@ def install(step: Step, runfile: Path) -> None:
     state.remember(step, "trees", "toolkit", [str(path)])
 
 
-def set_aside(path: Path) -> None:
+def set_aside(step: Step, path: Path) -> None:
+    """The old tree is whole whenever it goes by the name `tree`."""
     roll_back(path)
-    _waiting(path).mkdir()
-    if os.path.lexists(path):
-        path.rename(_waiting(path) / "tree")
-    (_waiting(path) / "moved").touch()
+    waiting = _waiting(path)
+    waiting.mkdir()
+    try:
+        if os.path.lexists(path):
+            path.rename(waiting / "tree")
+    except OSError as error:
+        # A container cannot rename a folder that came with its image.
+        if error.errno != errno.EXDEV:
+            raise
+        step.run(["cp", "--archive", path, waiting / "copy"])
+        (waiting / "copy").rename(waiting / "tree")
+        shutil.rmtree(path)
+    (waiting / "moved").touch()
 
 
 def roll_back(path: Path) -> None:
     """Undo an installation that did not finish, in this run or an earlier one."""
     waiting = _waiting(path)
-    if (waiting / "moved").exists():
+    if (waiting / "moved").exists() or os.path.lexists(waiting / "tree"):
         shutil.rmtree(path, ignore_errors=True)
-        (waiting / "moved").unlink()
+        (waiting / "moved").unlink(missing_ok=True)
     if os.path.lexists(waiting / "tree"):
         (waiting / "tree").rename(path)
     shutil.rmtree(waiting, ignore_errors=True)
@@ -75,6 +86,8 @@ def settle(step: Step, path: Path) -> None:
         )
         old.rename(kept)
         step.notes.append(f"What was in {path} is now in {kept}. Delete it when you no longer need it.")
+    elif os.path.lexists(old):
+        old.rename(old.with_name("spent"))
     (_waiting(path) / "moved").unlink()
     shutil.rmtree(_waiting(path))
     state.forget(step, "trees", "toolkit", [str(path)])
