@@ -3,10 +3,11 @@
 import json
 import os
 import subprocess
+from fnmatch import fnmatch
 
 import boto3
 import pytest
-from moto.ec2 import ec2_backends
+from moto.ec2 import ec2_backends, utils
 from moto.server import ThreadedMotoServer
 
 from testbed import hosts
@@ -17,6 +18,13 @@ REGION = "eu-west-1"
 
 @pytest.fixture
 def ec2(monkeypatch):
+    # moto lacks two things that EC2's filters have: `platform`, and wildcards.
+    monkeypatch.setattr(
+        utils,
+        "instance_value_in_filter_values",
+        lambda value, patterns: any(fnmatch(str(value), it) for it in patterns),
+    )
+    monkeypatch.setitem(utils.filter_dict_attribute_mapping, "platform", "platform")
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
@@ -32,10 +40,11 @@ def ec2(monkeypatch):
 
 
 def test_running_nvidia_instances_are_grouped_by_type_with_their_login_user(ec2):
-    def start(kind, root_device, **tags):
+    def start(kind, root_device, platform=None, **tags):
         image = ec2.register_image(Name=f"{kind}-{len(tags)}", RootDeviceName=root_device)["ImageId"]
-        # moto does not keep the root device of a registered image.
-        ec2_backends["123456789012"][REGION].amis[image].root_device_name = root_device
+        # moto does not keep these for a registered image.
+        stored = ec2_backends["123456789012"][REGION].amis[image]
+        stored.root_device_name, stored.platform = root_device, platform
         (instance,) = ec2.run_instances(ImageId=image, InstanceType=kind, MinCount=1, MaxCount=1)["Instances"]
         for key, value in tags.items():
             ec2.create_tags(Resources=[instance["InstanceId"]], Tags=[{"Key": key, "Value": value}])
@@ -44,6 +53,7 @@ def test_running_nvidia_instances_are_grouped_by_type_with_their_login_user(ec2)
     amazon, ubuntu = start("p2.xlarge", "/dev/xvda"), start("g4dn.xlarge", "/dev/sda1")
     debian = start("g4dn.xlarge", "/dev/xvda", LoginUser="admin")
     start("g4ad.xlarge", "/dev/sda1")
+    start("g6.xlarge", "/dev/sda1", "windows")
     start("m5.large", "/dev/sda1")
     ec2.stop_instances(InstanceIds=[start("g5.xlarge", "/dev/sda1")])
 

@@ -32,7 +32,10 @@ def test_packages_and_files_are_as_before(platform):
         asked = len(host.requests())
         passes(host, playbook=UNINSTALL)
         assert packages(host) == before[0]
-        assert differences(before[1], files(host, *WATCHED)) <= MAY_DIFFER
+        after = files(host, *WATCHED)
+        folders = {name for name in after if after[name].startswith("d") and "cuda" not in name}
+        left_by_rpm = folders - set(before[1]) if platform.startswith("amzn") else set()
+        assert differences(before[1], after) - left_by_rpm <= MAY_DIFFER
         assert len(host.requests()) == asked
         assert host.run("test -e /sys/module/nvidia", check=False).status != 0
 

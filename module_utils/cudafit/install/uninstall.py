@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..findings import CudafitError, Finding
-from ..packages import families, session
+from ..packages import families, rpm, session
 from ..packages.manager import Manager
 from ..packages.transaction import Request
 from ..settings import pythons
@@ -113,8 +113,10 @@ def _forget(step: Step, chosen: Sequence[str], removed: Sequence[str]) -> None:
 def _remove_shared(step: Step) -> None:
     """All but the Python that runs this module, which the playbook removes last."""
     stored = state.load()
+    keys = rpm.stored_keys(stored["files"].get("repository", ()))
     for group in stored["files"]:
         files.release(step, group)
+    rpm.forget_keys(step, keys)
     # Only by name: the user may keep more in /opt/cudafit, such as a clone of this project.
     for name in (*map(pythons.folder, list(pythons.RELEASES)[1:]), f"{pythons.HOME}/cudnn"):
         state.remove_tree(step, "", Path(name))

@@ -8,13 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..install import files, locks
-from ..install.step import failure
+from ..install.step import Step, failure
 from . import index, openpgp
 from .manager import Manager
 from .repository import Repository, signing_key
 from .transaction import Outcome, Request
 
 _REPOS = Path("/etc/yum.repos.d")
+_KEYS = Path("/etc/pki/rpm-gpg")
 _LOCK_LIST = Path("/etc/dnf/plugins/versionlock.list")
 _OUR_LOCKS = re.compile(r"# cudafit begin\n.*?# cudafit end\n", re.DOTALL)
 _PID_FILES = ("/var/run/yum.pid", "/var/lib/dnf/rpmdb_lock.pid")
@@ -158,8 +159,22 @@ class Rpm(Manager):
         )
 
 
+def forget_keys(step: Step, fingerprints: Iterable[str]) -> None:
+    """dnf has copied these keys into rpm's database. They stay while a repository of NVIDIA's is left."""
+    if step.check_mode or any("nvidia" in path.read_text(errors="replace") for path in _REPOS.glob("*.repo")):
+        return
+    for fingerprint in fingerprints:
+        step.attempt(["rpm", "--erase", "--allmatches", f"gpg-pubkey-{fingerprint[-8:].lower()}"])
+
+
+def stored_keys(paths: Iterable[str]) -> list[str]:
+    """The fingerprints in those of the files that are rpm's keys."""
+    found = (Path(name) for name in paths if Path(name).parent == _KEYS and Path(name).is_file())
+    return [fingerprint for path in found for fingerprint in openpgp.keys(path.read_bytes())]
+
+
 def _key_path(repository: Repository) -> Path:
-    return Path(f"/etc/pki/rpm-gpg/{repository.keyring_name}.asc")
+    return _KEYS / f"{repository.keyring_name}.asc"
 
 
 def _package(entry: str) -> index.Package:
