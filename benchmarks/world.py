@@ -40,9 +40,11 @@ def start() -> Any:
 
 
 def excuse_baseline(host: Any) -> None:
-    """What the baseline takes for granted, and is not charged for: python3-apt, and the kernel's compiler as cc."""
+    """What the baseline is not charged for: python3-apt, a DKMS that uses gcc 12, and a reboot to load the module."""
+    load = "[ -e /sys/module/nvidia ] || { rmmod nouveau; modprobe nvidia; }"
+    host.write("/usr/local/sbin/nvidia-smi", f"#!/bin/sh\n{load}\nexec /usr/bin/nvidia-smi\n", "755")
     podman.run("cp", f"{fetch.deb('python3-apt')}/usr/.", f"{host.container}:/usr")
-    host.run("ln -s /usr/bin/gcc-12 /usr/local/bin/cc")
+    host.write("/etc/dkms/nvidia-srv.conf", 'MAKE[0]="${MAKE[0]} CC=gcc-12"\n')
 
 
 def _write_others(root: Path) -> None:
