@@ -64,7 +64,8 @@ def torch_tflops(kind: str, size: int, seconds: float) -> float:
         return float(start.elapsed_time(end)) / 1000 / launches
 
     launch_seconds(1)
-    launches, samples, end = max(1, round(0.02 / launch_seconds(3))), [], time.monotonic() + seconds
+    launches, end = max(1, round(0.02 / launch_seconds(3))), time.monotonic() + seconds
+    samples: list[float] = []
     while len(samples) < 6 or time.monotonic() < end:
         samples.append(launch_seconds(launches))
     return 2 * size**3 / statistics.median(samples[len(samples) // 5 :]) / 1e12

@@ -25,6 +25,8 @@ RERUNS = 5
 # The shortest proof. What is left of the GPU's work, and its simulation, counts against cudafit.
 OURS = ("site.yml", "-e", "cuda_verify_seconds=0.01")
 BASELINE = ("benchmarks/baseline.yml", "-e", "ansible_python_interpreter=/usr/lib/simulated/python3")
+# As a reboot does. The next run then goes through every step, although it changes nothing.
+UNSETTLE = "rm -f /run/cudafit/settled"
 
 Figures = dict[str, float]
 
@@ -52,22 +54,30 @@ def reruns(ours: Any, theirs: Any) -> Figures:
     pairs = [(seconds(ours, OURS, unchanged=True), seconds(theirs, BASELINE, unchanged=True)) for _ in range(RERUNS)]
     rerun, baseline = map(statistics.median, zip(*pairs))
     log = finish(ours.launch(*OURS, "-vvv"), unchanged=True)
+    ours.run(UNSETTLE)
+    recheck = seconds(ours, OURS, unchanged=True)
+    ours.run(UNSETTLE)
+    recheck_log = finish(ours.launch(*OURS, "-vvv"), unchanged=True)
     return {
         "rerun_seconds": rerun,
         "rerun_baseline_seconds": baseline,
         "rerun_ratio": rerun / baseline,
         "rerun_calls": log.count("SSH: EXEC"),
         "rerun_requests": len(ours.requests()) - asked,
+        "recheck_ratio": recheck / baseline,
+        "recheck_calls": recheck_log.count("SSH: EXEC"),
     }
 
 
 def fleet(disk: Any) -> Figures:
-    """A run with nothing to change, on copies of an installed host."""
+    """A run through every step with nothing to change, on copies of an installed host."""
     took, peak = {}, 0
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         members = [stack.enter_context(hosts.start(disk)) for _ in range(FLEETS[-1])]
         for size in FLEETS:
+            for member in members[:size]:
+                member.run(UNSETTLE)
             # Each fleet has connections of its own, so that none profits from those of the one before.
             listed = {it.name: {**it.variables, "ansible_host": f"{size}.{it.name}.test"} for it in members[:size]}
             (folder / "hosts.json").write_text(json.dumps({"all": {"hosts": listed}}))

@@ -67,6 +67,9 @@ options:
     description: Where downloads will go, for the check of disk space.
     type: path
     default: /var/cache/cudafit
+  inputs:
+    description: From site.yml. It stands for the run's variables and tags, and for cudafit's own source.
+    type: str
   install:
     description: The plan is about to be carried out, so an unsupported system or too little disk is a refusal.
     type: bool
@@ -103,6 +106,10 @@ summary:
   description: The plan as text.
   returned: success
   type: str
+settled:
+  description: Whether a run with the same C(inputs) has set up this host, and nothing has touched the stack since.
+  returned: success
+  type: bool
 clash:
   description: A smallest set of wishes that cannot be had together. Empty if the host itself is the trouble.
   returned: when nothing fits
@@ -127,6 +134,7 @@ from ..module_utils.cudafit.findings import CudafitError
 from ..module_utils.cudafit.planner.plan import make_plan
 from ..module_utils.cudafit.planner.solution import needs_no_host
 from ..module_utils.cudafit.probe.host import probe
+from ..module_utils.cudafit.settled import is_settled
 
 # Any other type would turn the number 9.10 into the text "9.1", and hide that a zero was lost.
 RAW = (
@@ -143,6 +151,7 @@ def main() -> None:
             "checksums": {"type": "dict"},
             "available": {"type": "dict"},
             "user": {"type": "str"},
+            "inputs": {"type": "str"},
             "cache_dir": {"type": "path", "default": "/var/cache/cudafit"},
             "install": {"type": "bool", "default": False},
             "signing_key": {"type": "bool", "default": False, "no_log": False},
@@ -155,6 +164,8 @@ def main() -> None:
         if arguments["snapshot"] is None and not needs_no_host(arguments):
             probed["snapshot"] = probe(user=arguments["user"], disk_paths=[arguments["cache_dir"]])
         result = make_plan(probed.get("snapshot") or arguments["snapshot"] or {}, arguments)
+        asked = arguments["inputs"] and probed and not module.check_mode
+        result["settled"] = bool(asked) and is_settled(arguments["inputs"], probed["snapshot"], arguments)
     except CudafitError as error:
         module.fail_json(**error.result(), **probed)
     module.exit_json(changed=False, **result, **probed)

@@ -28,6 +28,9 @@ options:
     type: list
     elements: raw
     default: []
+  inputs:
+    description: From site.yml. It marks the host as settled, for the option C(inputs) of M(cudafit.stack.cuda_plan).
+    type: str
 attributes:
   check_mode:
     description: Says whether the command would change.
@@ -58,6 +61,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.cudafit.findings import CudafitError
 from ..module_utils.cudafit.gpu.program import PATH, install
+from ..module_utils.cudafit.settled import remember
 
 
 def main() -> None:
@@ -66,6 +70,7 @@ def main() -> None:
             "proof": {"type": "dict", "default": {}},
             "pairing": {"type": "dict", "default": {}},
             "cudnn": {"type": "str"},
+            "inputs": {"type": "str"},
             "commands": {"type": "list", "elements": "raw", "default": []},
         },
         supports_check_mode=True,
@@ -76,6 +81,8 @@ def main() -> None:
         changed = install(stored, given["commands"], module.check_mode)
     except CudafitError as error:
         module.fail_json(**error.result())
+    if given["inputs"] and not module.check_mode:
+        remember(given["inputs"])
     module.exit_json(changed=changed, path=str(PATH))
 
 

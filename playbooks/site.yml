@@ -9,6 +9,7 @@
   become: "{{ __cuda_host_become | default(false) }}"
   vars:
     ansible_pipelining: true
+    __cudafit_may_settle: true
   tasks:
     # max_fail_percentage would also stop the other hosts of the batch, half way through their installation.
     - name: Start no further batch after too many failures
@@ -23,56 +24,17 @@
             name: cuda_plan
           tags: [always]
 
-        - name: Download the driver
-          cuda_download:
-            layer: driver
-            plan: "{{ cudafit_plan }}"
-            settings: "{{ __cuda_host_settings }}"
-          when: cudafit_plan.driver.action != "keep" and not ansible_check_mode
-          tags: [driver]
-
-        # Beside the driver's build on a new host. Where something is replaced, nothing goes before all has arrived.
-        - name: Download the toolkit
-          cuda_download:
-            layer: toolkit
-            background: "{{ 'replace' not in __cuda_plan_actions }}"
-            plan: "{{ cudafit_plan }}"
-            settings: "{{ __cuda_host_settings }}"
-          when: cudafit_plan.toolkit.action | default("keep") != "keep" and not ansible_check_mode
-          tags: [toolkit]
-
-        - name: Download cuDNN
-          cuda_download:
-            layer: cudnn
-            background: "{{ 'replace' not in __cuda_plan_actions }}"
-            plan: "{{ cudafit_plan }}"
-            settings: "{{ __cuda_host_settings }}"
-          when: cudafit_plan.cudnn.action | default("keep") != "keep" and not ansible_check_mode
-          tags: [cudnn]
-
-        - name: Set up the driver
-          ansible.builtin.import_role:
-            name: nvidia_driver
-          tags: [driver]
-
-        - name: Set up the toolkit
-          ansible.builtin.import_role:
-            name: cuda_toolkit
-          tags: [toolkit]
-
-        - name: Set up cuDNN
-          ansible.builtin.import_role:
-            name: cudnn
-          tags: [cudnn]
-
-        - name: Empty the download cache before the proof
-          ansible.builtin.meta: flush_handlers
+        - name: Set up each layer, and prove the stack
+          ansible.builtin.include_tasks: tasks/layers.yml
+          when: not __cuda_plan_settled
           tags: [always]
 
-        - name: Prove the stack
+        - name: Prove a stack that nothing has touched since the last run
           ansible.builtin.import_role:
             name: cuda_verify
-          tags: [verify]
+            tasks_from: repeat
+          when: __cuda_plan_settled
+          tags: [always]
       always:
         - name: Clean up
           ansible.builtin.import_role:

@@ -25,7 +25,8 @@
   tasks:
     - name: Ask apt what a fresh host would get
       ansible.builtin.raw: >-
-        apt-get --simulate -o Dir::State::status=/dev/null -o Dir::Etc::PreferencesParts=/nonexistent
+        dpkg --status kmod patch >/tmp/fresh &&
+        apt-get --simulate -o Dir::State::status=/tmp/fresh -o Dir::Etc::PreferencesParts=/nonexistent
         -o Dir::Cache::pkgcache= install {{ trap.package }}
       register: naive
       changed_when: false

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import importlib
 import importlib.util
 import re
 import shlex
 import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -68,7 +70,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             self._remove_tmp_path(self._connection._shell.tmpdir)
 
     def _find(self, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
-        if mistakes := list(names.mistakes(variables, _known_names())):
+        known = _known_names()
+        if mistakes := list(names.mistakes(variables, {*known, *_OTHER_NAMES})):
             raise findings.CudafitError(*mistakes)
         settings = values.parse(arguments["settings"])
         values.container_toolkit(self._templar.template(variables.get("nvidia_container_toolkit_version")))
@@ -91,8 +94,24 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             "user": host["user"],
             "become": become,
             "temporary": folder,
+            "inputs": self._inputs(variables, known, host["user"]),
             "warnings": names.unused(variables),
         }
+
+    def _inputs(self, variables: dict[str, Any], known: set[str], user: str) -> str:
+        """A digest of all on the controller's side that decides what the roles do."""
+        ours = sorted(name for name in variables if name in known or name.startswith("nvidia_driver_"))
+        try:
+            given = repr([user, *((name, self._templar.template(variables[name])) for name in ours)])
+        except AnsibleError:
+            # It depends on a fact that does not exist yet, so this run is like no other.
+            return uuid.uuid4().hex
+        # The digest is logged, and would let a short password be guessed.
+        digest = hashlib.sha256(re.sub(r"://[^/\s]+@", "://", given).encode(errors="replace"))
+        for folder in ("module_utils", "playbooks/tasks", "plugins/modules", "roles"):
+            for path in sorted(path for path in (_ROOT / folder).rglob("*") if path.suffix in (".py", ".yml", ".j2")):
+                digest.update(path.read_bytes())
+        return digest.hexdigest()
 
     def _dispose(self, state: str, folder: str, become: bool) -> dict[str, Any]:
         self._script({"action": state, "folder": folder, "home": pythons.folder(_MINOR)}, become)
@@ -157,7 +176,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
 
 def _known_names() -> set[str]:
-    known = set(_OTHER_NAMES)
+    known: set[str] = set()
     for path in (_ROOT / "meta/playbook_variables.yml", *_ROOT.glob("roles/*/meta/argument_specs.yml")):
         specs = yaml.load(path.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["argument_specs"]
         known |= {name for entry in specs.values() for name in entry.get("options", {})}

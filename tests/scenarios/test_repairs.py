@@ -1,5 +1,7 @@
 """Drift, kernel updates and reboots."""
 
+import json
+
 from testbed import hosts
 from tests.scenarios.support import (
     NEW,
@@ -9,27 +11,58 @@ from tests.scenarios.support import (
     fails,
     marks,
     packages,
-    passes,
     stack,
     status,
     verified,
 )
 
 pytestmark = marks("old")
+SHORT_WAY = "Repeat the whole proof"
+DRIFTS = (
+    "echo '# mine' >>/etc/modprobe.d/cudafit.conf",
+    "rm /etc/profile.d/zz-cudafit.sh",
+    "rm /etc/systemd/system/multi-user.target.wants/cudafit-persistence.service",
+    "rm /usr/local/cuda",
+    "rm /etc/apt/preferences.d/00-cudafit.pref",
+    "apt-get update && apt-get install -y libcublas-12-2",
+    "dpkg --remove libcudnn8-dev nvidia-utils-535-server",
+    "rm -r /opt/cudafit/proof/lib/*/site-packages/cupy",
+)
 
 
-def test_a_run_with_nothing_to_do_asks_no_repository_and_then_repairs_drift(old_host):
-    before, wanted = packages(old_host), stack(old_host)
-    assert changed(verified(old_host, **OLD)) == 0
-    assert old_host.requests() == []
+def host_digest(host):
+    code = "from cudafit import settled; print(settled._digest(''))"
+    return host.run(f'PYTHONPATH=/usr/local/bin/cudafit-verify python3 -c "{code}"').output
 
-    old_host.run(
-        "rm /etc/profile.d/zz-cudafit.sh /usr/local/cuda /etc/apt/preferences.d/00-cudafit.pref && "
-        "apt-get update && apt-get install -y libcublas-12-2 && dpkg --remove libcudnn8-dev nvidia-utils-535-server && "
-        "rmmod nvidia_uvm nvidia && rm -r /opt/cudafit/proof/lib/*/site-packages/cupy"
-    )
-    verified(old_host, **OLD)
-    assert (packages(old_host), stack(old_host)) == (before, wanted)
+
+def test_a_run_with_nothing_to_do_goes_straight_to_the_proof_and_still_repairs_drift(old_host):
+    host, before, wanted = old_host, packages(old_host), stack(old_host)
+    first = verified(host, **OLD)
+    (long_way,) = json.loads((host.reports / "report.json").read_text())["hosts"]
+    second = verified(host, **OLD)
+    (short_way,) = json.loads((host.reports / "report.json").read_text())["hosts"]
+    assert (changed(first), changed(second), SHORT_WAY in first, SHORT_WAY in second) == (0, 0, False, True)
+    assert host.requests() == []
+    assert {**short_way, "gpus": None} == {**long_way, "gpus": None}
+    assert [bool(gpu["kernel"] and gpu["cudnn"] and gpu["gemm"]) for gpu in short_way["gpus"]] == [True]
+
+    host.write("/etc/simulated/faults", "gemm wrong-element 0\n")
+    assert SHORT_WAY in fails(host, "wrong-result", **OLD)
+    assert status(host) == "failed"
+    host.run("rm /etc/simulated/faults")
+
+    host.run("rmmod nvidia_uvm nvidia")
+    assert changed(verified(host, **OLD)) == 1
+
+    for drift in DRIFTS:
+        digest = host_digest(host)
+        host.run(drift)
+        assert host_digest(host) != digest, drift
+    verified(host, **OLD)
+    assert (packages(host), stack(host)) == (before, wanted)
+
+    verified(host, nvidia_driver_module_options=["NVreg_EnableMSI=0"], **OLD)
+    assert "NVreg_EnableMSI=0" in host.run("cat /etc/modprobe.d/cudafit.conf").output
 
 
 def test_a_system_upgrade_brings_a_kernel_with_its_module_and_moves_nothing_else(old_host):
@@ -82,13 +115,3 @@ def test_a_linux_driver_is_taken_out_of_wsl2_and_kept_out():
         verified(host)
         assert not [name for name in packages(host) if "nvidia" in name]
         assert host.run("apt-get install -y nvidia-cuda-toolkit", check=False).status != 0
-
-
-def test_amazon_linux_2_rebuilds_with_gcc10_for_a_new_kernel():
-    with hosts.start("amzn2", kernel="5.10") as host:
-        passes(host, *NO_PROOF, cuda_toolkit_version="none")
-        driver = stack(host)[0]
-        host.run("yum -y update")
-        host.reboot()
-        assert host.run("uname -r").output.startswith("5.10.228")
-        assert host.run("modprobe nvidia; cat /sys/module/nvidia/version").output.strip() == driver

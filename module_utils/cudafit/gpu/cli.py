@@ -76,7 +76,8 @@ def prove(record: HostRecord, options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _steps(record: HostRecord, options: Mapping[str, Any]) -> Iterator[tuple[str, Callable[[], dict[str, Any]]]]:
     Settings.of(options)
-    snapshot = probe(user=options.get("user") or None)
+    paths = [os.path.expanduser(str(path)) for path in entries(options["pairing"].get("python_paths"))]
+    snapshot = probe(user=options.get("user") or None, python_paths=paths)
     yield "cuda_pairing", lambda: {"snapshot": snapshot, **judge(snapshot, options["pairing"])}
     toolkit = next((it["path"] for it in snapshot.get("toolkits", ()) if it.get("active")), None)
     ignored = entries(options["pairing"].get("ignore_gpus"))

@@ -46,7 +46,7 @@ def editing(step: Step) -> Iterator[State]:
     before = json.dumps(state, indent=1, sort_keys=True)
     yield state
     if json.dumps(state, indent=1, sort_keys=True) != before and not step.check_mode:
-        state["platform"] = step.plan.get("platform") or state.get("platform")
+        state["platform"] = {**(state.get("platform") or {}), **(step.plan.get("platform") or {})} or None
         replace_file(PATH, f"{json.dumps(state, indent=1, sort_keys=True)}\n".encode())
 
 

@@ -21,5 +21,6 @@
     available: "{{ __cuda_plan_available | default(none) }}"
     snapshot: "{{ __cuda_plan_snapshot | default(none) }}"
     os: "{{ cudafit_os | default(none) }}"
+    inputs: "{{ __cuda_plan_new_inputs }}"
     install: "{{ __cuda_plan_install }}"
   register: __cuda_plan_result

@@ -6,7 +6,7 @@
 - name: Check that GPU, driver, toolkit, cuDNN and workloads fit together
   cuda_pairing:
     user: "{{ cuda_verify_user }}"
-    python_paths: "{{ cudafit_python_paths | default([]) }}"
+    python_paths: "{{ __cuda_verify_pairing_options.python_paths }}"
     gpu: "{{ cudafit_gpu if __cuda_verify_image_build else omit }}"
     workloads: "{{ __cuda_verify_pairing_options.workloads }}"
     ignore_gpus: "{{ __cuda_verify_pairing_options.ignore_gpus }}"
@@ -39,6 +39,7 @@
     pairing: "{{ __cuda_verify_pairing_options }}"
     cudnn: "{{ __cuda_verify_cudnn.version | default(omit) }}"
     commands: "{{ cuda_verify_commands }}"
+    inputs: "{{ __cuda_plan_inputs if __cudafit_may_settle is defined and not __cuda_verify_image_build else omit }}"
   when: __cuda_verify_toolkit is truthy
 
 - name: Query each GPU, compile and launch a kernel, and run your own checks

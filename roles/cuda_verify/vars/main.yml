@@ -25,4 +25,5 @@ __cuda_verify_pairing_options:
   toolkit: "{{ cuda_toolkit_version | default('auto') }}"
   cudnn: "{{ cudnn_version | default('auto') }}"
   driver_source: "{{ nvidia_driver_source | default('auto') }}"
+  python_paths: "{{ cudafit_python_paths | default([]) }}"
   found_frameworks: warning

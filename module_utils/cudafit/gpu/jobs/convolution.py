@@ -73,5 +73,5 @@ def convolve(majors: Sequence[int]) -> dict[str, Any]:
 
 def reference(images: NDArray[Any], filters: NDArray[Any]) -> NDArray[Any]:
     padded = numpy.pad(images, ((0, 0), (0, 0), (PAD[0], PAD[0]), (PAD[1], PAD[1])))
-    windows = numpy.lib.stride_tricks.sliding_window_view(padded, filters.shape[2:], axis=(2, 3))  # type: ignore[call-overload]
+    windows = numpy.lib.stride_tricks.sliding_window_view(padded, filters.shape[2:], axis=(2, 3))
     return numpy.ascontiguousarray(numpy.einsum("nchwrs,kcrs->nkhw", windows, filters))

@@ -1,0 +1,51 @@
+---
+- name: Download the driver
+  cuda_download:
+    layer: driver
+    plan: "{{ cudafit_plan }}"
+    settings: "{{ __cuda_host_settings }}"
+  when: cudafit_plan.driver.action != "keep" and not ansible_check_mode
+  tags: [driver]
+
+# Beside the driver's build on a new host. Where something is replaced, nothing goes before all has arrived.
+- name: Download the toolkit
+  cuda_download:
+    layer: toolkit
+    background: "{{ 'replace' not in __cuda_plan_actions }}"
+    plan: "{{ cudafit_plan }}"
+    settings: "{{ __cuda_host_settings }}"
+  when: cudafit_plan.toolkit.action | default("keep") != "keep" and not ansible_check_mode
+  tags: [toolkit]
+
+- name: Download cuDNN
+  cuda_download:
+    layer: cudnn
+    background: "{{ 'replace' not in __cuda_plan_actions }}"
+    plan: "{{ cudafit_plan }}"
+    settings: "{{ __cuda_host_settings }}"
+  when: cudafit_plan.cudnn.action | default("keep") != "keep" and not ansible_check_mode
+  tags: [cudnn]
+
+- name: Set up the driver
+  ansible.builtin.import_role:
+    name: nvidia_driver
+  tags: [driver]
+
+- name: Set up the toolkit
+  ansible.builtin.import_role:
+    name: cuda_toolkit
+  tags: [toolkit]
+
+- name: Set up cuDNN
+  ansible.builtin.import_role:
+    name: cudnn
+  tags: [cudnn]
+
+- name: Empty the download cache before the proof
+  ansible.builtin.meta: flush_handlers
+  tags: [always]
+
+- name: Prove the stack
+  ansible.builtin.import_role:
+    name: cuda_verify
+  tags: [verify]

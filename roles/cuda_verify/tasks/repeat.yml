@@ -1,0 +1,23 @@
+---
+- name: Repeat the whole proof with the host's cudafit-verify
+  ansible.builtin.command: /usr/local/bin/cudafit-verify --json
+  register: __cuda_verify_repeated
+  changed_when: false
+  failed_when: __cuda_verify_repeated.stdout | default("") is not match("{")
+
+- name: Record the host's status
+  vars:
+    __cuda_verify_own_row: "{{ (__cuda_verify_repeated.stdout | from_json).hosts | first }}"
+  ansible.builtin.set_fact:
+    cudafit_reboot_required: false
+    cudafit_status: "{{ __cuda_verify_own_row.status }}"
+    __cuda_verify_row: "{{ __cuda_verify_own_row }}"
+
+- name: Fail with the findings
+  ansible.builtin.fail:
+    msg: |-
+      {% for finding in __cuda_verify_row.findings %}
+      [{{ finding.severity }}] {{ finding.code }}: {{ finding.message }}
+              Fix: {{ finding.fix }}
+      {% endfor %}
+  when: cudafit_status == "failed"
