@@ -140,3 +140,8 @@ def test_a_fractional_gpu_keeps_its_grid_driver():
     host = h.fresh("jammy", h.L4, ec2={"type": "g6f.large"})
     assert "GRID" in refusal(host)["msg"]
     assert plan({**host, "driver": h.running("570.172.08", grid=True)})["driver"]["source"] == "host"
+
+
+def test_nouveau_makes_a_reboot_likely_and_is_no_warning_that_will_remain():
+    host = h.set_up(gpus=h.cards(h.A10G, bound_to="nouveau"), driver=h.idle("535.183.01"))
+    assert (codes(host), plan(host)["reboot_likely"]) == ([], True)

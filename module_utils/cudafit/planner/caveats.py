@@ -16,6 +16,8 @@ def caveats(solution: Solution) -> list[Finding]:
     absent_driver = site.host.image_build and wishes.driver_source == "host"
     # The only errors left are in layers that were set to none, and in Python environments.
     found = pairing.check(solution.outcome, wishes.workloads, skip=["driver"] if absent_driver else [])
+    # The driver's role takes the GPU from nouveau.
+    found = [finding for finding in found if finding.code != "nouveau"]
     found += [finding for finding in driver_rules.libcuda(site.host) if finding.code != "wsl-linux-driver"]
     found += [*solution.shortages, *filter(None, [site.unsupported()])]
     if stack.toolkit and not stack.cudnn and not wishes.cudnn.none:

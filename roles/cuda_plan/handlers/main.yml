@@ -1,4 +1,5 @@
 ---
+# Not in cuda_host: a handler takes on the conditions of the last task that imported its role.
 - name: Empty the download cache
   cuda_download:
     state: absent
