@@ -16,6 +16,10 @@ options:
     type: str
     default: present
     choices: [present, absent]
+  signing_key:
+    description: As for pinned_packages. It is checked before the driver is downloaded.
+    type: dict
+    default: {}
   background:
     description: Return at once. The layer's installation waits for the download, and repeats it if it failed.
     type: bool
@@ -55,22 +59,31 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import downloads, job
+from ..module_utils.cudafit.install import downloads, driver, job
+from ..module_utils.cudafit.install.step import Step
 
 
 def main() -> None:
     arguments = {
         "layer": {"type": "str", "choices": list(downloads.LAYERS)},
         "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
+        "signing_key": {"type": "dict", "default": {}, "no_log": False},
         "background": {"type": "bool", "default": False},
     }
     required = [("state", "present", ["layer"])]
     module = AnsibleModule({**job.ARGUMENTS, **arguments}, required_if=required, supports_check_mode=True)
     layer, background = module.params["layer"], module.params["background"]
+
+    def fetch(step: Step) -> None:
+        # What would stop the installation is said before the download, during which dnf imports a key.
+        if layer == "driver":
+            driver.preflight(step, module.params["signing_key"])
+        downloads.fetch(step, layer)
+
     if module.params["state"] == "absent":
         job.run_module(module, downloads.discard)
     else:
-        job.run_module(module, lambda step: downloads.fetch(step, layer), exclusive=False, background=background)
+        job.run_module(module, fetch, exclusive=False, background=background)
 
 
 if __name__ == "__main__":

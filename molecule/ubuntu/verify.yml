@@ -12,6 +12,7 @@
         what: a package named 470 that installs 535, which ignores the K80
         package: nvidia-driver-470
         brings: libnvidia-compute-535
+        options: -o Dir::Etc::SourceParts=/nonexistent  # from Ubuntu alone
       jammy-g4dn:
         what: a toolkit metapackage that installs the newest driver
         package: cuda-12-2
@@ -27,7 +28,7 @@
       ansible.builtin.raw: >-
         dpkg --status kmod patch >/tmp/fresh &&
         apt-get --simulate -o Dir::State::status=/tmp/fresh -o Dir::Etc::PreferencesParts=/nonexistent
-        -o Dir::Cache::pkgcache= install {{ trap.package }}
+        -o Dir::Cache::pkgcache= {{ trap.options | default("") }} install {{ trap.package }}
       register: naive
       changed_when: false
 

@@ -2,6 +2,7 @@
 - name: Download the driver
   cuda_download:
     layer: driver
+    signing_key: "{{ nvidia_driver_signing_key }}"
     plan: "{{ cudafit_plan }}"
     settings: "{{ __cuda_host_settings }}"
   when: cudafit_plan.driver.action != "keep" and not ansible_check_mode

@@ -17,7 +17,7 @@ from .step import Step
 
 def from_packages(step: Step, signing_key: Mapping[str, str] | None = None) -> None:
     wanted = step.plan["driver"]
-    _preflight(step, signing_key)
+    preflight(step, signing_key)
     with downloads.lock(step, "driver"), packaged.request_for(step, "driver") as (manager, request):
         manager.settle()
         session.allow_pins(manager)
@@ -44,7 +44,7 @@ def from_packages(step: Step, signing_key: Mapping[str, str] | None = None) -> N
 
 def from_runfile(step: Step, signing_key: Mapping[str, str] | None = None) -> None:
     wanted = step.plan["driver"]
-    _preflight(step, signing_key)
+    preflight(step, signing_key)
     old_packages = requests.no_driver(session.installed(step))
     if old_packages.remove:
         with session.manager_for(step, refresh=False) as manager:
@@ -85,7 +85,7 @@ def remove_from_wsl(step: Step) -> None:
     driver_runfile.remove(step)
 
 
-def _preflight(step: Step, signing_key: Mapping[str, str] | None) -> None:
+def preflight(step: Step, signing_key: Mapping[str, str] | None) -> None:
     gpu_users.require_none(f"Installing driver {step.plan['driver']['version']}")
     if signing_key:
         build_tools.check_signing_key(step, signing_key)
