@@ -18,6 +18,12 @@ def is_new(host):
     return (driver, nvcc, cudnn[:1]) == NEW_STACK
 
 
+def kill_when_stalled(host, run):
+    while host.run("sleep 0.5; test -e /run/stalled", check=False).status:
+        assert run.process.poll() is None, run.output
+    run.kill()
+
+
 def test_no_failed_download_or_build_touches_the_old_stack(old_host):
     host, old = old_host, stack(old_host)
     ours = {name: version for name, version in packages(host).items() if "nvidia" in name or "cu" in name}
@@ -67,18 +73,21 @@ def test_a_held_package_lock_is_waited_for_with_a_limit(old_host):
 def test_a_power_cut_in_each_changing_step_is_continued(old_host):
     """dpkg is stopped inside each layer's transaction, and the next run goes on from there."""
     host = old_host
-    for package in ("nvidia-kernel-common-580-server", "cuda-nvcc-12-2", "libcudnn9-cuda-12"):
-        # dpkg reports each state that it enters to this program.
-        stall = "pkill -STOP -x dpkg && touch /run/stalled"
-        watcher = f"#!/bin/sh\ngrep -qm1 'status: {package}.*: unpacked' && {stall}; cat >/dev/null\n"
-        host.write("/usr/local/bin/stall", watcher, "755")
-        host.write("/etc/dpkg/dpkg.cfg.d/stall", "status-logger=/usr/local/bin/stall\n")
+    # dpkg is held between unpacking and configuring. Then one package gets the state that an earlier cut would leave.
+    for package, state in (
+        ("nvidia-kernel-common-580-server", "ok unpacked"),
+        ("cuda-nvcc-12-2", "reinstreq half-installed"),
+        ("libcudnn9-cuda-12", "reinstreq unpacked"),
+    ):
+        unpacked = f"dpkg-query -s {package} 2>/dev/null | grep -q 'ok unpacked'"
+        host.write("/usr/local/bin/stall", f"#!/bin/sh\n! {unpacked} || {{ touch /run/stalled; sleep 1d; }}\n", "755")
+        host.write("/etc/dpkg/dpkg.cfg.d/stall", "post-invoke=/usr/local/bin/stall\n")
         run = host.launch("site.yml", *NO_PROOF, **NEW)
-        host.wait_for("test -e /run/stalled")
-        run.kill()
+        kill_when_stalled(host, run)
         host.run("rm /etc/dpkg/dpkg.cfg.d/stall")
         host.reboot()
-        assert host.run("dpkg --audit; ls /var/lib/dpkg/updates", check=False).output
+        host.run(f"sed -i '/^Package: {package}$/,/^$/s/^Status: .*/Status: install {state}/' /var/lib/dpkg/status")
+        assert package in host.run("dpkg --audit", check=False).output
     verified(host, **NEW)
     assert is_new(host)
     assert host.run("dpkg --audit; ls -A /var/cache/cudafit").output == ""
@@ -141,8 +150,7 @@ def test_runfiles_and_archives_survive_bad_downloads_builds_and_power_cuts(runfi
         ):
             host.write("/run/stall", moment)
             run = host.launch("site.yml", *NO_PROOF, **pins)
-            host.wait_for("test -e /run/stalled")
-            run.kill()
+            kill_when_stalled(host, run)
             host.reboot()
         verified(host, **pins)
         assert stack(host) == ("550.163.01", "11.2.152", "8.9.7")

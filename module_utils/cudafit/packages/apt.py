@@ -94,8 +94,17 @@ class Apt(Manager):
         self.wait()
         if any(Path("/var/lib/dpkg/updates").iterdir()) or self.step.attempt(["dpkg", "--audit"])[1].strip():
             self.step.record("dpkg", "interrupted\n", "configured\n")
+            self._unpack_again()
             # What cannot be configured now is unpacked again, or reported, by the transaction that follows.
             self.step.attempt(["dpkg", "--force-confold", "--configure", "--pending"])
+
+    def _unpack_again(self) -> None:
+        """dpkg refuses to configure a package that was cut off while unpacking, and apt does not always notice."""
+        folders = [Path("/var/cache/apt/archives"), *self.step.settings.cache.glob("packages/*")]
+        listing = self.step.run(["dpkg-query", "-Wf", "${db:Status-Eflag} ${Package} ${Version}\n"])
+        for name, version in re.findall(r"(?m)^reinstreq (\S+) (\S+)$", listing):
+            for archive in [path for folder in folders for path in _archives(folder, name, version)][:1]:
+                self.step.attempt(["dpkg", "--unpack", archive])
 
     def simulate(self, request: Request) -> Outcome:
         status, output = self.step.attempt([*self._offstage(), "--simulate", *self._arguments(request)])
@@ -128,7 +137,7 @@ class Apt(Manager):
 
     def unpack(self, folder: Path, packages: Mapping[str, str], target: Path) -> None:
         for name, version in packages.items():
-            for archive in folder.glob(f"{name}_{version.replace(':', '%3a')}_*.deb"):
+            for archive in _archives(folder, name, version):
                 self.step.run(["dpkg-deb", "--extract", archive, target])
 
     def add_sources(self) -> None:
@@ -218,6 +227,10 @@ class Apt(Manager):
         if self.repository and self.repository.named_by(target.uri):
             return "nvidia"
         return "distribution" if target.origin in ("Debian", "Ubuntu") and "-proposed" not in target.suite else None
+
+
+def _archives(folder: Path, name: str, version: str) -> Iterable[Path]:
+    return folder.glob(f"{name}_{version.replace(':', '%3a')}_*.deb")
 
 
 def _unlocked(path: str) -> bool:
