@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print the figures last, on one line")
     parser.add_argument("--no-fleet", action="store_true", help=f"leave out the runs on up to {FLEETS[-1]} hosts")
     options = parser.parse_args()
-    print(f"Simulated hosts on {os.cpu_count()} cores. This takes about a quarter of an hour.", flush=True)
+    print(f"Simulated hosts on {os.cpu_count()} cores. This takes about 20 minutes.", flush=True)
     figures = {name: round(value, 2) for name, value in measure(not options.no_fleet).items()}
     for name, value in figures.items():
         target = TARGETS.get(name)

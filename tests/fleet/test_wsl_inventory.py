@@ -25,6 +25,9 @@ def test_a_workstation_is_set_up_and_cleared_through_windows(tmp_path):
         (row,) = json.loads((tmp_path / "report.json").read_text())["hosts"]
         assert (row["name"], row["status"]) == ("workstation", "verified")
 
+        result = hosts.Run.of("site.yml", *arguments).wait()
+        assert (result.status, "Repeat the whole proof" in result.output) == (0, True), result.output
+
         result = hosts.Run.of("playbooks/uninstall.yml", *arguments).wait()
         assert result.status == 0, result.output
         assert host.run("command -v nvcc", user="dev", check=False).status != 0

@@ -98,3 +98,4 @@ def test_each_role_works_alone(tmp_path):
             (tmp_path / "play.yml").write_text(f"- hosts: all\n  gather_facts: false\n  roles: [{role}]\n")
             passes(host, playbook=str(tmp_path / "play.yml"))
             assert stack(host)[part][:1].isdigit()
+            assert host.run("ls -A /var/cache/cudafit").output == ""

@@ -15,6 +15,7 @@ __cuda_verify_gemm_ran: "{{ __cuda_verify_gemm.complete | default(false) }}"
 __cuda_verify_verdicts: >-
   {{ [__cuda_verify_pairing, __cuda_verify_devices, __cuda_verify_convolution, __cuda_verify_gemm]
      | map(attribute='verdict', default='ok') }}
+__cuda_verify_json: "{{ __cuda_verify_repeated.stdout | default('') | regex_search('(?ms)^[{].*^[}]') }}"
 __cuda_verify_reboot: "{{ __nvidia_driver_module | default({}) }}"
 __cuda_verify_reboot_hint: >-
   {{ '. ' ~ __cuda_verify_reboot.reboot_obstacle if __cuda_verify_reboot.reboot_obstacle | default('')
