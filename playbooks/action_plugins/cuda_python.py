@@ -142,6 +142,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         head += [f"{name}={shlex.quote(value)}" for name, value in given.items()]
         body = (_ROOT / "roles/cuda_host/files/standalone-python.sh").read_text()
         remote = self._connection._shell.join_path(self._connection._shell.tmpdir or self._make_tmp_path(), "python.sh")
+        # Or the WSL connection, while it sends the file, waits forever for the last command's sudo prompt.
+        if self._connection.become:
+            self._connection.become.prompt = ""
         self._transfer_data(remote, "\n".join([*head, body]))
         return self._ask(f"sh {shlex.quote(remote)} </dev/null", become)
 

@@ -18,6 +18,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         arguments = {**self._task.args, "job": uuid.uuid4().hex}
         try:
             while True:
+                # Or the WSL connection, while it sends the module again, waits forever for the last call's sudo prompt.
+                if self._connection.become:
+                    self._connection.become.prompt = ""
                 result: dict[str, Any] = self._execute_module(module_args=dict(arguments), task_vars=task_vars)
                 if not result.get("running"):
                     break

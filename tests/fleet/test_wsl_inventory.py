@@ -20,8 +20,10 @@ def test_a_workstation_is_set_up_and_cleared_through_windows(tmp_path):
         settings = {name: host.variables[name] for name in kept} | host.paramiko() | {"wsl_user": "dev"}
         arguments = ["-i", "inventory/wsl2.yml", "-e", json.dumps({**settings, "cudafit_report_dir": str(tmp_path)})]
 
+        # Slow enough that the step's module is sent and called a second time.
+        host.limit_link(1e9, {r"cuda-nvcc-.*\.deb": 20e9})
         result = hosts.Run.of("site.yml", *arguments).wait()
-        assert result.status == 0, result.output
+        assert (result.status, "running: [workstation]" in result.output) == (0, True), result.output
         (row,) = json.loads((tmp_path / "report.json").read_text())["hosts"]
         assert (row["name"], row["status"]) == ("workstation", "verified")
 
