@@ -190,7 +190,6 @@ class Apt(Manager):
 
     def _update(self) -> str:
         """Read the indexes, unless an earlier step has just read the same ones."""
-        self._view.backdate()
         wanted = self.step.run(["apt-get", *self._options, "indextargets", "--no-release-info", "--format", "$(URI)"])
         stamps = [self.indexes / f"read-{hashlib.sha256(uri.encode()).hexdigest()[:16]}" for uri in wanted.split()]
         if all(stamp.exists() and time.time() - stamp.stat().st_mtime < _FRESH_SECONDS for stamp in stamps):

@@ -55,6 +55,7 @@ class View:
             self.key = signing_key(self.step, self.repository, _keyring(self.repository))
             (self.folder / "key.gpg").write_bytes(self.key)
             (sources / "nvidia.list").write_text(Source(self.repository.url, "/", f"{self.folder}/key.gpg").line())
+        self._backdate()
         preferences.write_text(_PRIORITY)
         _write_private(self.folder / "auth.conf", self._login() + _text(ETC / "auth.conf"))
         settings = {"sourcelist": os.devnull, "sourceparts": sources, "netrc": self.folder / "auth.conf"}
@@ -79,9 +80,10 @@ class View:
             if missing and (uri, suite) in known:
                 self.components += known[uri, suite].line(*missing)
         (self.folder / "sources" / _COMPONENTS_LIST).write_text(self.components)
+        self._backdate()
         return bool(self.components)
 
-    def backdate(self) -> None:
+    def _backdate(self) -> None:
         """apt drops a cache that is older than a source list, before it even compares the indexes."""
         for path in (self.folder / "sources").iterdir():
             os.utime(path, (0, 0))
