@@ -21,6 +21,14 @@ options:
   signing_key:
     description: The paths, on the host, of the private key and the certificate with which DKMS signs the module.
     type: dict
+  meanwhile:
+    description:
+      - What to get ready while the driver's module builds. The toolkit and cuDNN are downloaded, and a host's first
+        proof environment is made. Their own tasks wait for that work, and repeat it if it failed.
+    type: list
+    elements: str
+    choices: [toolkit, cudnn, proof]
+    default: []
   plan:
     description: The plan from cuda_plan.
     type: dict
@@ -55,12 +63,12 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import cudnn, driver, extras, job, toolkit
+from ..module_utils.cudafit.install import cudnn, driver, extras, head_start, job, toolkit
 
 
 def main() -> None:
     layers: dict[str, job.Work] = {
-        "driver": lambda step: driver.from_packages(step, module.params["signing_key"]),
+        "driver": lambda step: driver.from_packages(step, module.params["signing_key"], module.params["meanwhile"]),
         "toolkit": toolkit.from_packages,
         "cudnn": cudnn.from_packages,
         "libraries": extras.libraries,
@@ -70,6 +78,7 @@ def main() -> None:
         "layer": {"type": "str", "required": True, "choices": list(layers)},
         "version": {"type": "raw", "default": "auto"},
         "signing_key": {"type": "dict", "no_log": False},
+        "meanwhile": head_start.ARGUMENT,
     }
     module = AnsibleModule({**job.ARGUMENTS, **arguments}, supports_check_mode=True)
     job.run_module(module, layers[module.params["layer"]])

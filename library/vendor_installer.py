@@ -16,6 +16,14 @@ options:
   signing_key:
     description: The paths, on the host, of the private key and the certificate with which DKMS signs the module.
     type: dict
+  meanwhile:
+    description:
+      - What to get ready while the driver's module builds. The toolkit and cuDNN are downloaded, and a host's first
+        proof environment is made. Their own tasks wait for that work, and repeat it if it failed.
+    type: list
+    elements: str
+    choices: [toolkit, cudnn, proof]
+    default: []
   plan:
     description: The plan from cuda_plan.
     type: dict
@@ -50,18 +58,19 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import cudnn, driver, job, toolkit
+from ..module_utils.cudafit.install import cudnn, driver, head_start, job, toolkit
 
 
 def main() -> None:
     layers: dict[str, job.Work] = {
-        "driver": lambda step: driver.from_runfile(step, module.params["signing_key"]),
+        "driver": lambda step: driver.from_runfile(step, module.params["signing_key"], module.params["meanwhile"]),
         "toolkit": toolkit.from_runfile,
         "cudnn": cudnn.from_archive,
     }
     arguments = {
         "layer": {"type": "str", "required": True, "choices": list(layers)},
         "signing_key": {"type": "dict", "no_log": False},
+        "meanwhile": head_start.ARGUMENT,
     }
     module = AnsibleModule({**job.ARGUMENTS, **arguments}, supports_check_mode=True)
     job.run_module(module, layers[module.params["layer"]])

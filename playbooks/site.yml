@@ -10,6 +10,12 @@
   vars:
     ansible_pipelining: true
     __cudafit_may_settle: true
+    # On a new host, the driver's task starts the other layers' downloads as its module begins to build.
+    __cudafit_head_start: "{{ cudafit_plan.driver.action == 'install' and 'replace' not in __cuda_plan_actions }}"
+    __cudafit_later_tags: [toolkit, cudnn, verify]
+    __cudafit_meanwhile: >-
+      {{ __cudafit_later_tags | intersect(__cudafit_later_tags if "all" in ansible_run_tags else ansible_run_tags)
+         | difference(ansible_skip_tags) | map("replace", "verify", "proof") if __cudafit_head_start else [] }}
   tasks:
     # max_fail_percentage would also stop the other hosts of the batch, half way through their installation.
     - name: Start no further batch after too many failures

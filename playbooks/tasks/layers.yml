@@ -1,21 +1,23 @@
 ---
+# Where something is replaced, nothing goes before all has arrived.
 - name: Download the driver
   cuda_download:
     layer: driver
     signing_key: "{{ nvidia_driver_signing_key }}"
     plan: "{{ cudafit_plan }}"
     settings: "{{ __cuda_host_settings }}"
-  when: cudafit_plan.driver.action != "keep" and not ansible_check_mode
+  when:
+    - cudafit_plan.driver.action != "keep" and not ansible_check_mode
+    - not __cudafit_head_start or nvidia_driver_signing_key is truthy
   tags: [driver]
 
-# Beside the driver's build on a new host. Where something is replaced, nothing goes before all has arrived.
 - name: Download the toolkit
   cuda_download:
     layer: toolkit
     background: "{{ 'replace' not in __cuda_plan_actions }}"
     plan: "{{ cudafit_plan }}"
     settings: "{{ __cuda_host_settings }}"
-  when: cudafit_plan.toolkit.action | default("keep") != "keep" and not ansible_check_mode
+  when: cudafit_plan.toolkit.action | default("keep") != "keep" and not __cudafit_head_start and not ansible_check_mode
   tags: [toolkit]
 
 - name: Download cuDNN
@@ -24,7 +26,7 @@
     background: "{{ 'replace' not in __cuda_plan_actions }}"
     plan: "{{ cudafit_plan }}"
     settings: "{{ __cuda_host_settings }}"
-  when: cudafit_plan.cudnn.action | default("keep") != "keep" and not ansible_check_mode
+  when: cudafit_plan.cudnn.action | default("keep") != "keep" and not __cudafit_head_start and not ansible_check_mode
   tags: [cudnn]
 
 - name: Set up the driver

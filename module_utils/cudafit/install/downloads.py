@@ -19,6 +19,11 @@ def lock(step: Step, layer: str) -> AbstractContextManager[None]:
     return locks.hold(step, f"download-{layer}", f"the download of the {layer}", _PATIENCE)
 
 
+def lock_head_start(step: Step) -> AbstractContextManager[None]:
+    """Taken before any layer's lock."""
+    return locks.hold(step, "head-start", "the downloads that began beside the driver's build", _PATIENCE)
+
+
 def fetch(step: Step, layer: str) -> None:
     if step.check_mode or not step.plan[layer] or step.plan[layer]["action"] == "keep":
         return
@@ -38,7 +43,7 @@ def vendor_file(step: Step, layer: str) -> Path:
 def discard(step: Step) -> None:
     if step.check_mode:
         return
-    with ExitStack() as stack:
+    with lock_head_start(step), ExitStack() as stack:
         for layer in LAYERS:
             stack.enter_context(lock(step, layer))
         shutil.rmtree(step.settings.cache, ignore_errors=True)

@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from ..findings import CudafitError
 from ..packages import requests, session
 from ..packages.manager import Manager
 from ..packages.repository import cuda_repository
-from ..packages.transaction import Outcome, inspect
+from ..packages.transaction import Outcome
 from ..version import Version
 from . import build_tools, dkms, downloads, driver_runfile, gpu_users, kernel_module, packaged, state
+from .head_start import HeadStart
 from .step import Step
 
+_T = TypeVar("_T")
 
-def from_packages(step: Step, signing_key: Mapping[str, str] | None = None) -> None:
-    wanted = step.plan["driver"]
+
+def from_packages(step: Step, signing_key: Mapping[str, str] | None = None, meanwhile: Collection[str] = ()) -> None:
+    wanted, later = step.plan["driver"], HeadStart(step, meanwhile)
     preflight(step, signing_key)
     with downloads.lock(step, "driver"), packaged.request_for(step, "driver") as (manager, request):
         manager.settle()
+        outcome = session.foresee(manager, request)
         session.allow_pins(manager)
-        outcome = session.prepare(manager, "driver", request)
-        if not wanted.get("signed"):
-            _prepare_build(step, signing_key)
-            if not step.check_mode:
-                outcome = session.prepare(manager, "driver", request)
-                if wanted["action"] == "replace":
-                    _rehearse(manager, outcome)
+        _gather(step, signing_key, later, lambda: session.fetch(manager, "driver", request, outcome))
+        if not wanted.get("signed") and not step.check_mode:
+            outcome = session.prepare(manager, "driver", request)
+            if wanted["action"] == "replace":
+                _rehearse(manager, outcome)
+        later.launch()
         _begin_swap(step)
         driver_runfile.remove(step)
         try:
@@ -42,15 +47,16 @@ def from_packages(step: Step, signing_key: Mapping[str, str] | None = None) -> N
     _finish(step)
 
 
-def from_runfile(step: Step, signing_key: Mapping[str, str] | None = None) -> None:
-    wanted = step.plan["driver"]
+def from_runfile(step: Step, signing_key: Mapping[str, str] | None = None, meanwhile: Collection[str] = ()) -> None:
+    wanted, later = step.plan["driver"], HeadStart(step, meanwhile)
     preflight(step, signing_key)
     old_packages = requests.no_driver(session.installed(step))
     if old_packages.remove:
         with session.manager_for(step, refresh=False) as manager:
-            inspect(old_packages, manager.simulate(old_packages))
-    runfile = None if step.check_mode else downloads.vendor_file(step, "driver")
-    _prepare_build(step, signing_key)
+            session.foresee(manager, old_packages)
+    runfile = _gather(
+        step, signing_key, later, lambda: None if step.check_mode else downloads.vendor_file(step, "driver")
+    )
     session.ensure(step, "driver", build_tools.missing({"tar": "tar", "gzip": "gzip", "xz": _xz(step)}))
     step.record("driver", "", f"{wanted['version']}, {wanted['flavor']}, from {wanted['download']['file']}\n")
 
@@ -61,6 +67,7 @@ def from_runfile(step: Step, signing_key: Mapping[str, str] | None = None) -> No
         session.remove(step, old_packages)
         driver_runfile.remove(step, spare=wanted["version"])
 
+    later.launch()
     if runfile:
         driver_runfile.install(step, runfile, remove_old)
     _finish(step)
@@ -91,10 +98,21 @@ def preflight(step: Step, signing_key: Mapping[str, str] | None) -> None:
         build_tools.check_signing_key(step, signing_key)
 
 
-def _prepare_build(step: Step, signing_key: Mapping[str, str] | None) -> None:
-    build_tools.ensure(step)
-    if signing_key:
-        build_tools.use_signing_key(step, signing_key)
+def _gather(step: Step, signing_key: Mapping[str, str] | None, later: HeadStart, download: Callable[[], _T]) -> _T:
+    """Download the driver and install the tools for its build: at the same time, if there is no driver to lose."""
+    wanted = step.plan["driver"]
+    # dnf imports a key as it downloads, which fails during another transaction.
+    by_dnf = wanted["source"] in packaged.SOURCES and step.plan["platform"]["manager"] != "apt"
+    with ThreadPoolExecutor(1) as pool:
+        arrival = pool.submit(download)
+        if wanted["action"] != "install" or by_dnf:
+            arrival.result()
+        if not wanted.get("signed"):
+            build_tools.ensure(step)
+            if signing_key:
+                build_tools.use_signing_key(step, signing_key)
+        later.prepare()
+        return arrival.result()
 
 
 def _rehearse(manager: Manager, outcome: Outcome) -> None:

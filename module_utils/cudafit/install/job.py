@@ -11,6 +11,7 @@ import errno
 import json
 import os
 import shutil
+import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -20,6 +21,7 @@ from typing import Any
 
 from ..findings import CudafitError, Finding
 from ..settings import values
+from . import background as apart
 from .locks import RUN, hold_host, try_lock
 from .step import DISK_FULL, Step
 
@@ -73,11 +75,14 @@ def run_module(module: Any, work: Work, *, exclusive: bool = True, background: b
     name = module.params["job"]
     if not name or step.check_mode or os.geteuid():
         result = _perform(step, work, exclusive)
+    elif background:
+        apart.start(step, lambda step: _perform(step, work, exclusive))
+        result = {"changed": False}
     else:
         folder = RUN / "jobs" / Path(name).name
         if not folder.exists():
-            _detach(folder, step, work, exclusive, background)
-        result = {"changed": False} if background else _collect(folder)
+            _detach(folder, step, work, exclusive)
+        result = _collect(folder)
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)
@@ -99,7 +104,7 @@ def _perform(step: Step, work: Work, exclusive: bool) -> Result:
     return {"changed": bool(step.diff), "diff": step.diff, "notes": step.notes, **result}
 
 
-def _detach(folder: Path, step: Step, work: Work, exclusive: bool, background: bool) -> None:
+def _detach(folder: Path, step: Step, work: Work, exclusive: bool) -> None:
     RUN.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(parents=True)
     with open(folder / "alive", "w") as alive:
@@ -107,15 +112,9 @@ def _detach(folder: Path, step: Step, work: Work, exclusive: bool, background: b
         if os.fork():
             return
         try:
-            os.setsid()
-            os.chdir("/")
-            null = os.open(os.devnull, os.O_RDWR)
-            for stream in (0, 1, 2):
-                os.dup2(null, stream)
+            apart.leave_session()
             step.progress = lambda text: _publish(folder / "progress", text)
             _publish(folder / "result", _perform(step, work, exclusive))
-            if background:
-                shutil.rmtree(folder)
         except Exception:
             _publish(folder / "result", {"failed": True, "msg": traceback.format_exc()})
         finally:
@@ -123,7 +122,7 @@ def _detach(folder: Path, step: Step, work: Work, exclusive: bool, background: b
 
 
 def _publish(path: Path, value: object) -> None:
-    draft = path.with_suffix(".new")
+    draft = path.with_suffix(f".{threading.get_ident()}")
     draft.write_text(json.dumps(value))
     draft.replace(path)
 

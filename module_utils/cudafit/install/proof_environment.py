@@ -24,17 +24,49 @@ _OLDEST = Version("3.9")
 
 
 def ensure(step: Step, cupy: Mapping[str, Any]) -> None:
-    marker = {"format": 1, "requirements": list(cupy["requirements"])}
-    if _is_intact(marker):
-        return
+    with downloads.lock_head_start(step):
+        if _is_intact(_marker(cupy)):
+            return
+        _announce(step, cupy)
+        if step.check_mode:
+            return
+        _fill(step, cupy, _begin(step, cupy))
+    downloads.discard(step)
+
+
+def begin_first(step: Step, cupy: Mapping[str, Any]) -> Path | None:
+    """The Python for a host's first environment. One that exists stays in use until `ensure`."""
+    if FOLDER.exists():
+        return None
+    python = _begin(step, cupy)
+    _announce(step, cupy)
+    return python
+
+
+def finish_first(step: Step, cupy: Mapping[str, Any], python: Path) -> None:
+    """Touches neither the host's packages nor its record, so it can run beside other steps."""
+    if not FOLDER.exists():
+        _fill(step, cupy, python)
+
+
+def _marker(cupy: Mapping[str, Any]) -> dict[str, Any]:
+    return {"format": 1, "requirements": list(cupy["requirements"])}
+
+
+def _announce(step: Step, cupy: Mapping[str, Any]) -> None:
     step.record(str(FOLDER), "", "".join(f"{requirement}\n" for requirement in cupy["requirements"]))
-    if step.check_mode:
-        return
+
+
+def _begin(step: Step, cupy: Mapping[str, Any]) -> Path:
+    python = _base_python(step, cupy["python"])
+    state.remember(step, "trees", "proof", [str(FOLDER)])
+    return python
+
+
+def _fill(step: Step, cupy: Mapping[str, Any], python: Path) -> None:
     work = step.settings.cache / "proof"
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir(parents=True)
-    python = _base_python(step, cupy["python"])
-    state.remember(step, "trees", "proof", [str(FOLDER)])
     step.progress(f"making {FOLDER}")
     step.run([python, "-I", "-m", "venv", "--clear", FOLDER])
     environment = {
@@ -48,8 +80,7 @@ def ensure(step: Step, cupy: Mapping[str, Any]) -> None:
     if status:
         fix = "check the host's network, cudafit_proxy and cudafit_pip_index, then run again."
         raise failure(f"pip could not install {cupy['package']}", output, "download-failed", fix)
-    state.replace_file(_MARKER, json.dumps(marker).encode())
-    downloads.discard(step)
+    state.replace_file(_MARKER, json.dumps(_marker(cupy)).encode())
 
 
 def _is_intact(marker: Mapping[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..findings import CudafitError, Finding
 from ..packages import families, repairs, session
-from ..packages.transaction import Request, inspect
+from ..packages.transaction import Request
 from ..version import Version
 from . import alternatives, build_tools, downloads, files, loader, packaged, state, toolkit_runfile
 from .step import Step
@@ -40,7 +40,7 @@ def from_runfile(step: Step) -> None:
     old_packages = Request(remove=_packages(step), may_remove=lambda name, version: families.is_bundle(name))
     if old_packages.remove:
         with session.manager_for(step, refresh=False) as manager:
-            inspect(old_packages, manager.simulate(old_packages))
+            session.foresee(manager, old_packages)
     runfile = None if step.check_mode else downloads.vendor_file(step, "toolkit")
     needed = build_tools.missing({"tar": "tar", "gzip": "gzip", "gcc": "gcc"})
     # The installer was a Perl script until 10.0. Since then it is a program that loads libxml2.

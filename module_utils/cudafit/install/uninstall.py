@@ -12,7 +12,7 @@ from ..packages import families, rpm, session
 from ..packages.manager import Manager
 from ..packages.transaction import Request
 from ..settings import pythons
-from . import alternatives, driver_runfile, files, gpu_users, kernel_module, state
+from . import alternatives, downloads, driver_runfile, files, gpu_users, kernel_module, state
 from .step import Step
 
 # In the order of removal, each with its groups of files and the beginnings of its groups of pins.
@@ -48,9 +48,11 @@ def remove(step: Step, layers: Collection[str]) -> dict[str, bool]:
     if stored.get("platform"):
         _unpin(step, chosen)
         session.remove(step, request)
-    for layer in chosen:
-        for name in stored["trees"].get(layer, []):
-            state.remove_tree(step, layer, Path(name))
+    # A run that was stopped may still be making the proof's environment.
+    with downloads.lock_head_start(step):
+        for layer in chosen:
+            for name in stored["trees"].get(layer, []):
+                state.remove_tree(step, layer, Path(name))
     for path in _PROOF_FILES if "proof" in chosen else ():
         state.remove_tree(step, "proof", path)
     _forget(step, chosen, request.remove)
@@ -122,7 +124,7 @@ def _remove_shared(step: Step) -> None:
         state.remove_tree(step, "", Path(name))
     if step.check_mode:
         return
-    shutil.rmtree(step.settings.cache, ignore_errors=True)
+    downloads.discard(step)
     shutil.rmtree(state.FOLDER, ignore_errors=True)
     for folder in (*sorted(stored["folders"], reverse=True), step.settings.cache_dir, pythons.HOME):
         with suppress(OSError):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,11 +33,20 @@ def manager_for(step: Step, repository: Repository | None = None, *, refresh: bo
 
 def prepare(manager: Manager, layer: str, request: Request) -> Outcome:
     """Everything that can be done without changing the host."""
+    outcome = foresee(manager, request)
+    fetch(manager, layer, request, outcome)
+    return outcome
+
+
+def foresee(manager: Manager, request: Request) -> Outcome:
     outcome = manager.simulate(request)
     inspect(request, outcome)
+    return outcome
+
+
+def fetch(manager: Manager, layer: str, request: Request, outcome: Outcome) -> None:
     if outcome.install and not manager.step.check_mode:
         manager.download(request, downloads(manager, layer))
-    return outcome
 
 
 def commit(
@@ -100,13 +109,16 @@ def ensure(step: Step, layer: str, names: Sequence[str], optional: Sequence[str]
     with manager_for(step) as manager:
         manager.settle()
         request = Request(any_version=tuple(names), may_remove=_is_old_headers)
-        with suppress(CudafitError):
-            if optional:
-                larger = replace(request, any_version=(*names, *optional))
-                inspect(larger, manager.simulate(larger))
-                request = larger
+        try:
+            larger = replace(request, any_version=(*names, *optional))
+            request, outcome = larger, foresee(manager, larger)
+        except CudafitError:
+            if not optional:
+                raise
+            outcome = foresee(manager, request)
         # A folder of its own, because the layer's may be in use by a download in the background.
-        commit(manager, layer, request, prepare(manager, "tools", request), folder="tools")
+        fetch(manager, "tools", request, outcome)
+        commit(manager, layer, request, outcome, folder="tools")
 
 
 def remove(step: Step, request: Request) -> None:

@@ -21,6 +21,7 @@
       pinned_packages:
         layer: driver
         signing_key: "{{ nvidia_driver_signing_key }}"
+        meanwhile: "{{ __cudafit_meanwhile | default([]) }}"
         plan: "{{ cudafit_plan }}"
         settings: "{{ __cuda_host_settings }}"
       when: cudafit_plan.driver.action != "keep" and cudafit_plan.driver.source != "runfile"
@@ -29,6 +30,7 @@
       vendor_installer:
         layer: driver
         signing_key: "{{ nvidia_driver_signing_key }}"
+        meanwhile: "{{ __cudafit_meanwhile | default([]) }}"
         plan: "{{ cudafit_plan }}"
         settings: "{{ __cuda_host_settings }}"
       when: cudafit_plan.driver.action != "keep" and cudafit_plan.driver.source == "runfile"
