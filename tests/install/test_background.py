@@ -1,6 +1,8 @@
 import time
 
-from cudafit.install import background, locks
+import pytest
+from cudafit.findings import CudafitError, Finding
+from cudafit.install import background, head_start, locks
 from cudafit.install.step import Step
 
 
@@ -25,3 +27,20 @@ def test_work_goes_on_without_the_locks_of_its_starter(tmp_path):
         assert locks.try_lock(again)
     (tmp_path / "go").touch()
     wait_for(tmp_path / "done")
+
+
+@pytest.mark.parametrize(
+    ("failures", "attempts"), [(["package-conflict"], 2), (["package-conflict"] * 9, 4), (["download-failed"], 1)]
+)
+def test_a_head_start_outlasts_a_passing_conflict_and_leaves_other_faults_to_the_layer(monkeypatch, failures, attempts):
+    calls = []
+
+    def fetch(step, layer):
+        calls.append(layer)
+        if len(calls) <= len(failures):
+            raise CudafitError(Finding(failures[len(calls) - 1], "It failed.", "run again."))
+
+    monkeypatch.setattr(head_start.downloads, "fetch", fetch)
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    head_start.fetch(Step({}), "toolkit")
+    assert calls == ["toolkit"] * attempts

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from .step import Step
 
 LAYERS = ("toolkit", "cudnn", "proof")
 ARGUMENT = {"type": "list", "elements": "str", "choices": list(LAYERS), "default": []}
+_PAUSES = (5, 10, 20, 0)
 
 
 class HeadStart:
@@ -35,7 +37,18 @@ class HeadStart:
         with downloads.lock_head_start(step):
             for layer in downloads.LAYERS:
                 if layer in self._layers:
-                    with suppress(CudafitError):
-                        downloads.fetch(step, layer)
+                    fetch(step, layer)
             if self._python:
                 proof_environment.finish_first(step, step.plan["cupy"], self._python)
+
+
+def fetch(step: Step, layer: str) -> None:
+    """While the driver's packages are being unpacked, apt may see unmet dependencies and refuse. That passes."""
+    for pause in _PAUSES:
+        try:
+            return downloads.fetch(step, layer)
+        except CudafitError as error:
+            if error.findings[0].code != "package-conflict":
+                break
+            time.sleep(pause)
+    return None
