@@ -19,7 +19,7 @@ from .runs import OURS, Figures, finish
 SIZES = (5, 25, 50)
 FORKS = 20
 # The growth is a ratio of differences, so a machine that drifts by a tenth between two runs moves it by a fifth.
-ROUNDS = 4
+ROUNDS = 3
 
 
 def measure(disk: Any) -> Figures:
