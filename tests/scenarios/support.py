@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import contextmanager
 
 import pytest
 
@@ -13,6 +14,10 @@ NEW = {"nvidia_driver_version": "580", "cuda_toolkit_version": "12.2.2", "cudnn_
 BUILD_TOOLS = (
     "apt-get update && apt-get install -y linux-headers-$(uname -r) dkms g++ gcc-12 && ln -sf gcc-12 /usr/bin/cc"
 )
+UNINSTALL = "playbooks/uninstall.yml"
+_WATCHED = ("/etc", "/opt", "/usr/local", "/usr/src", "/var/lib/cudafit", "/var/cache/cudafit")
+# The list in docs/changing.md.
+_MAY_DIFFER = {"/etc/ld.so.cache"}
 
 
 def marks(group):
@@ -69,6 +74,23 @@ def files(host, *folders):
 
 def differences(before, after):
     return {name for name in {*before, *after} if before.get(name) != after.get(name)}
+
+
+@contextmanager
+def undone_by_uninstall(host):
+    """After the block, uninstall.yml has to bring back the packages and files from before it, with no network."""
+    host.write("/opt/cudafit/notes.txt", "the user's own\n")
+    old_packages, old_files = packages(host), files(host, *_WATCHED)
+    yield
+    asked = len(host.requests())
+    passes(host, playbook=UNINSTALL)
+    assert packages(host) == old_packages
+    after = files(host, *_WATCHED)
+    folders = {name for name in after if after[name].startswith("d") and "cuda" not in name}
+    left_by_rpm = folders - set(old_files) if host.name.startswith("amzn") else set()
+    assert differences(old_files, after) - left_by_rpm <= _MAY_DIFFER
+    assert len(host.requests()) == asked
+    assert host.run("test -e /sys/module/nvidia", check=False).status != 0
 
 
 def stack(host):

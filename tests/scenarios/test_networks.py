@@ -3,7 +3,7 @@
 import pytest
 
 from testbed import hosts
-from tests.scenarios.support import verified
+from tests.scenarios.support import undone_by_uninstall, verified
 
 pytestmark = pytest.mark.slow
 DISTRIBUTIONS = {"archive.ubuntu.com", "cdn.amazonlinux.com"}
@@ -11,13 +11,13 @@ DISTRIBUTIONS = {"archive.ubuntu.com", "cdn.amazonlinux.com"}
 
 # Between them: the standalone Python, apt, dnf, runfiles, archives and wheels.
 @pytest.mark.parametrize("platform", ["ubuntu2004", "amzn2", "amzn2023"])
-def test_a_private_mirror_behind_a_proxy(platform):
+def test_a_private_mirror_behind_a_proxy_and_an_uninstall_after_it(platform):
     settings = {
         "cudafit_mirror": hosts.PRIVATE_MIRROR,
         "cudafit_pip_index": f"{hosts.PRIVATE_MIRROR}/wheels.test/simple/",
         "cudafit_proxy": hosts.PROXY.replace("//", "//me:pr0xy-word@"),
     }
-    with hosts.start(platform) as host:
+    with hosts.start(platform) as host, undone_by_uninstall(host):
         output = verified(host, "-vvv", "--diff", **settings)
         requests = host.requests()
         assert {request.url.split("/")[0] for request in requests} - DISTRIBUTIONS == {"private.mirror.test"}

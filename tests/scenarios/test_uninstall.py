@@ -5,39 +5,24 @@ import pytest
 from testbed import hosts
 from tests.scenarios.support import (
     OLD,
+    UNINSTALL,
     changed,
     differences,
     fails,
-    files,
     marks,
     packages,
     passes,
     stack,
+    undone_by_uninstall,
     verified,
 )
 
-UNINSTALL = "playbooks/uninstall.yml"
-WATCHED = ("/etc", "/opt", "/usr/local", "/usr/src", "/var/lib/cudafit", "/var/cache/cudafit")
-# The list in docs/changing.md.
-MAY_DIFFER = {"/etc/ld.so.cache"}
 
-
+# test_networks.py does the same on the platforms that have a driver.
 @pytest.mark.slow
-@pytest.mark.parametrize("platform", ["ubuntu2004", "amzn2", "amzn2023", "wsl2"])
-def test_packages_and_files_are_as_before(platform):
-    with hosts.start(platform) as host:
-        host.write("/opt/cudafit/notes.txt", "the user's own\n")
-        before = packages(host), files(host, *WATCHED)
+def test_packages_and_files_are_as_before():
+    with hosts.start("wsl2") as host, undone_by_uninstall(host):
         verified(host)
-        asked = len(host.requests())
-        passes(host, playbook=UNINSTALL)
-        assert packages(host) == before[0]
-        after = files(host, *WATCHED)
-        folders = {name for name in after if after[name].startswith("d") and "cuda" not in name}
-        left_by_rpm = folders - set(before[1]) if platform.startswith("amzn") else set()
-        assert differences(before[1], after) - left_by_rpm <= MAY_DIFFER
-        assert len(host.requests()) == asked
-        assert host.run("test -e /sys/module/nvidia", check=False).status != 0
 
 
 class TestByLayer:
