@@ -18,7 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "module_utils"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "plugins/module_utils"))
 TARGET = 0.97
 
 
@@ -33,7 +33,7 @@ def apart(work: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def misses_planted_fault(kind: str) -> bool:
-    product = ours("gpu.jobs.product").Product(kind, 512)
+    product = ours("proof.on_gpu.product").Product(kind, 512)
     product.load(exact=True)
     product.run(1)
     product.check()
@@ -42,7 +42,7 @@ def misses_planted_fault(kind: str) -> bool:
     product._out.set(wrong)
     try:
         product.check()
-    except ours("gpu.faults").Fault:
+    except ours("proof.faults").Fault:
         return False
     return True
 
@@ -74,20 +74,20 @@ def torch_tflops(kind: str, size: int, seconds: float) -> float:
 def prove(toolkit: str | None, seconds: float) -> dict[str, Any]:
     snapshot = ours("probe.host").probe()
     print(f"Probe: {json.dumps({key: snapshot.get(key) for key in ('gpus', 'driver', 'toolkits', 'cudnn')})}")
-    pairing = ours("pairing").judge(snapshot, {"found_frameworks": "warning"})
+    pairing = ours("rules.judge").judge(snapshot, {"found_frameworks": "warning"})
     print(f"Pairing: {pairing['summary']}")
     active = next((it["path"] for it in snapshot["toolkits"] if it.get("active")), "")
-    settings = ours("gpu.settings").Settings(
+    settings = ours("proof.settings").Settings(
         sys.executable, toolkit=active if toolkit is None else toolkit, seconds=seconds
     )
     started = time.monotonic()
-    steps = [ours("gpu.device_check").check_devices(settings, expected=snapshot.get("gpus", ()))]
+    steps = [ours("proof.device_check").check_devices(settings, expected=snapshot.get("gpus", ()))]
     gpus = steps[0]["gpus"]
     if any(it.get("on_loader_path") for it in snapshot["cudnn"]):
-        steps.append(ours("gpu.cudnn_check").check_cudnn(settings, None, gpus))
+        steps.append(ours("proof.cudnn_check").check_cudnn(settings, None, gpus))
     else:
         print("cuDNN: none on the loader's path, so not checked.")
-    steps.append(ours("gpu.benchmark").benchmark(settings, gpus))
+    steps.append(ours("proof.benchmark").benchmark(settings, gpus))
     print(*(json.dumps(step) for step in steps), sep="\n")
     passed = pairing["verdict"] != "broken" and steps[-1]["complete"]
     return {"passed": passed, "proof_seconds": round(time.monotonic() - started, 1), "gpus": steps[-1]["gpus"]}
@@ -100,7 +100,7 @@ def main() -> int:
     options = parser.parse_args()
     try:
         proof = prove(options.toolkit, options.seconds)
-    except ours("findings").CudafitError as error:
+    except ours("base.findings").CudafitError as error:
         print(error)
         return 1
     if not proof["gpus"]:

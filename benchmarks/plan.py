@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "module_utils"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "plugins/module_utils"))
 planner, findings, ec2, platforms = (
     importlib.import_module(f"cudafit.{name}")
     for name in ("planner.plan", "findings", "catalog.ec2", "catalog.platforms")

@@ -132,6 +132,6 @@ def pages() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
-    sys.path.insert(0, str(ROOT / "module_utils"))
+    sys.path.insert(0, str(ROOT / "plugins/module_utils"))
     for page, text in pages().items():
         page.write_text(text)

@@ -18,7 +18,7 @@
       block:
         - name: Prepare the host
           ansible.builtin.import_role:
-            name: cuda_host
+            name: cudafit.stack.cuda_host
           when: cudafit_snapshot is undefined
 
         - name: Use the controller for a saved snapshot
@@ -28,7 +28,7 @@
           when: cudafit_snapshot is defined
 
         - name: Take or read the snapshot
-          cuda_host_info:
+          cudafit.stack.cuda_host_info:
             src: "{{ cudafit_snapshot | string | expanduser | realpath if cudafit_snapshot is defined else omit }}"
             python_paths: "{{ cudafit_python_paths | default(omit) }}"
             timeout: "{{ cudafit_probe_timeout | default(omit) }}"
@@ -65,7 +65,7 @@
           when: cudafit_snapshot is undefined and __doctor_host.snapshot.unreadable | length > 0
 
         - name: Check the pairing
-          cuda_pairing:
+          cudafit.stack.cuda_pairing:
             snapshot: "{{ __doctor_host.snapshot }}"
             workloads: "{{ cudafit_workloads | default(omit) }}"
             ignore_gpus: "{{ cudafit_ignore_gpus | default(omit) }}"
@@ -85,5 +85,5 @@
       always:
         - name: Clean up
           ansible.builtin.import_role:
-            name: cuda_host
+            name: cudafit.stack.cuda_host
             tasks_from: cleanup

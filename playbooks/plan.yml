@@ -15,15 +15,15 @@
       block:
         - name: Plan each host
           ansible.builtin.import_role:
-            name: cuda_plan
+            name: cudafit.stack.cuda_plan
             tasks_from: preview
       always:
         - name: Clean up
           ansible.builtin.import_role:
-            name: cuda_host
+            name: cudafit.stack.cuda_host
             tasks_from: cleanup
 
     - name: Save the plans
       ansible.builtin.import_role:
-        name: cuda_plan
+        name: cudafit.stack.cuda_plan
         tasks_from: save

@@ -27,7 +27,7 @@
       block:
         - name: Make the plan
           ansible.builtin.import_role:
-            name: cuda_plan
+            name: cudafit.stack.cuda_plan
           tags: [always]
 
         - name: Set up each layer, and prove the stack
@@ -37,13 +37,13 @@
 
         - name: Prove a stack that nothing has touched since the last run
           ansible.builtin.import_role:
-            name: cuda_verify
+            name: cudafit.stack.cuda_verify
             tasks_from: repeat
           when: __cuda_plan_settled
           tags: [always]
       always:
         - name: Clean up
           ansible.builtin.import_role:
-            name: cuda_host
+            name: cudafit.stack.cuda_host
             tasks_from: cleanup
           tags: [always]

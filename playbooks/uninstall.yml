@@ -13,10 +13,10 @@
       block:
         - name: Prepare the host
           ansible.builtin.import_role:
-            name: cuda_host
+            name: cudafit.stack.cuda_host
 
         - name: Remove packages, files and pins
-          cuda_uninstall:
+          cudafit.stack.cuda_uninstall:
             layers: "{{ cudafit_uninstall_layers | default(omit) }}"
             settings: "{{ __cuda_host_settings }}"
           register: __cudafit_removal
@@ -34,5 +34,5 @@
       always:
         - name: Clean up
           ansible.builtin.import_role:
-            name: cuda_host
+            name: cudafit.stack.cuda_host
             tasks_from: cleanup

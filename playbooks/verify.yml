@@ -13,11 +13,11 @@
       block:
         - name: Prove the stack as it is
           ansible.builtin.import_role:
-            name: cuda_verify
+            name: cudafit.stack.cuda_verify
           vars:
             __cuda_verify_follows_plan: false
       always:
         - name: Clean up
           ansible.builtin.import_role:
-            name: cuda_host
+            name: cudafit.stack.cuda_host
             tasks_from: cleanup

@@ -20,9 +20,7 @@ NAMINGS = (
 
 
 def source():
-    paths = (
-        path for folder in ("module_utils", "library", "playbooks", "roles") for path in (ROOT / folder).rglob("*")
-    )
+    paths = (path for folder in ("plugins", "playbooks", "roles") for path in (ROOT / folder).rglob("*"))
     return "\n".join(path.read_text() for path in paths if path.suffix in (".py", ".yml", ".sh"))
 
 

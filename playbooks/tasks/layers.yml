@@ -1,7 +1,7 @@
 ---
 # Where something is replaced, nothing goes before all has arrived.
 - name: Download the driver
-  cuda_download:
+  cudafit.stack.cuda_download:
     layer: driver
     signing_key: "{{ nvidia_driver_signing_key }}"
     plan: "{{ cudafit_plan }}"
@@ -12,7 +12,7 @@
   tags: [driver]
 
 - name: Download the toolkit
-  cuda_download:
+  cudafit.stack.cuda_download:
     layer: toolkit
     background: "{{ 'replace' not in __cuda_plan_actions }}"
     plan: "{{ cudafit_plan }}"
@@ -21,7 +21,7 @@
   tags: [toolkit]
 
 - name: Download cuDNN
-  cuda_download:
+  cudafit.stack.cuda_download:
     layer: cudnn
     background: "{{ 'replace' not in __cuda_plan_actions }}"
     plan: "{{ cudafit_plan }}"
@@ -31,17 +31,17 @@
 
 - name: Set up the driver
   ansible.builtin.import_role:
-    name: nvidia_driver
+    name: cudafit.stack.nvidia_driver
   tags: [driver]
 
 - name: Set up the toolkit
   ansible.builtin.import_role:
-    name: cuda_toolkit
+    name: cudafit.stack.cuda_toolkit
   tags: [toolkit]
 
 - name: Set up cuDNN
   ansible.builtin.import_role:
-    name: cudnn
+    name: cudafit.stack.cudnn
   tags: [cudnn]
 
 - name: Empty the download cache before the proof
@@ -50,5 +50,5 @@
 
 - name: Prove the stack
   ansible.builtin.import_role:
-    name: cuda_verify
+    name: cudafit.stack.cuda_verify
   tags: [verify]

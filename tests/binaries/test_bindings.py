@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from cudafit.gpu import faults
-from cudafit.gpu.jobs import bindings, compilers, kernel
+from cudafit.proof import faults
+from cudafit.proof.on_gpu import bindings, compilers, kernel
 
 from testbed import fetch
 from testbed.mirror import real
@@ -131,7 +131,7 @@ def test_old_runtimes_error_numbers_are_translated_to_the_same_errors():
 def test_the_real_nvrtc_builds_the_kernel_for_its_best_target(release, target, machine_code, tmp_path):
     (tmp_path / "lib64").symlink_to(measure.toolkit_libraries(release))
     program = (
-        "import json, sys; from cudafit.gpu.jobs.compilers import with_nvrtc\n"
+        "import json, sys; from cudafit.proof.on_gpu.compilers import with_nvrtc\n"
         "built = with_nvrtc(sys.argv[1], [86, 75, 70])\n"
         "print(json.dumps([built.target, b'.entry squares' in built.ptx, built.cubin[1:4] == b'ELF']))"
     )

@@ -4,10 +4,9 @@ import platform
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cudafit import lookup
-from cudafit.catalog import cupy
+from cudafit.base.version import Version
+from cudafit.catalog import cupy, lookup
 from cudafit.catalog.gpus import CAPABILITIES
-from cudafit.version import Version
 
 from . import measure
 

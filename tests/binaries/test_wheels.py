@@ -11,14 +11,14 @@ from pathlib import Path
 import pynvml
 import pytest
 from cudafit.catalog import cupy
-from cudafit.gpu import jobs
-from cudafit.gpu.jobs import bindings
+from cudafit.proof import on_gpu
+from cudafit.proof.on_gpu import bindings
 
 from testbed import fetch, hosts
 
 from . import downloads, measure
 
-JOBS = Path(jobs.__file__).parent
+JOBS = Path(on_gpu.__file__).parent
 # Where each class of the stand-in has its real counterpart.
 CLASSES = {"ndarray": "cupy", "Device": "cupy.cuda", "Event": "cupy.cuda"}
 CLASSES |= {"MemoryPointer": "cupy.cuda", "MemoryPool": "cupy.cuda"}
@@ -41,7 +41,7 @@ print(json.dumps(found))
 """
 NO_GPU = """
 from cudafit.gpu import faults
-from cudafit.gpu.jobs import gemm
+from cudafit.proof.on_gpu import gemm
 try:
     gemm.benchmark({"bus": "", "runtime": RUNTIME}, 0.1, 0, [])
 except faults.Fault as fault:

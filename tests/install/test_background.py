@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from cudafit.findings import CudafitError, Finding
+from cudafit.base.findings import CudafitError, Finding
 from cudafit.install import background, head_start, locks
 from cudafit.install.step import Step
 

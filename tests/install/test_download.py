@@ -3,10 +3,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from cudafit.findings import CudafitError
+from cudafit.base.findings import CudafitError
 from cudafit.install import download
 from cudafit.install.step import Step
-from cudafit.settings import values
 
 BODY = bytes(range(256)) * 9000
 DIGEST = hashlib.sha256(BODY).hexdigest()
@@ -43,7 +42,7 @@ def server(monkeypatch):
 
 
 def fetch(server, folder, **settings):
-    step = Step({}, values.parse({"cache_dir": str(folder), **settings}))
+    step = Step({}, parse({"cache_dir": str(folder), **settings}))
     return download.fetch(step, f"{server.url}/cuda.run", DIGEST)
 
 

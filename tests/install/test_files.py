@@ -3,7 +3,7 @@ import json
 import tarfile
 
 import pytest
-from cudafit.findings import CudafitError
+from cudafit.base.findings import CudafitError
 from cudafit.install import cudnn_archive, files, state, toolkit_runfile
 from cudafit.install.driver_setup import reboot_obstacle
 from cudafit.install.step import Step

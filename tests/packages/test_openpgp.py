@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 
 import pytest
-from cudafit.packages import openpgp
+from cudafit.formats import openpgp
 
 
 @pytest.fixture(scope="module")

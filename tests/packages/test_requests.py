@@ -1,10 +1,11 @@
 """From an index to a request. The indexes have the vendors' names and kinds of dependency."""
 
 import pytest
-from cudafit.findings import CudafitError
-from cudafit.packages import apt_sources, index, requests
+from cudafit.base.findings import CudafitError
+from cudafit.base.version import Version
+from cudafit.formats import apt_sources
+from cudafit.packages import index, requests
 from cudafit.packages.transaction import Outcome, Request, inspect
-from cudafit.version import Version
 
 
 def index_of(text):

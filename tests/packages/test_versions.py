@@ -1,6 +1,6 @@
 import subprocess
 
-from cudafit.packages import versions
+from cudafit.formats import package_versions
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,9 +14,9 @@ def dpkg_says(left, relation, right):
 @settings(max_examples=150, deadline=None, derandomize=True)
 @given(VERSION, VERSION)
 def test_order_is_that_of_dpkg(left, right):
-    assert dpkg_says(left, {-1: "lt", 0: "eq", 1: "gt"}[versions.compare(left, right)], right)
+    assert dpkg_says(left, {-1: "lt", 0: "eq", 1: "gt"}[package_versions.compare(left, right)], right)
 
 
 def test_a_bound_without_a_revision_is_met_by_any_revision():
-    assert versions.satisfies("11.2.0-1", ">=", "11.2.0")
-    assert not versions.satisfies("11.2.0-1", ">=", "11.2.1")
+    assert package_versions.satisfies("11.2.0-1", ">=", "11.2.0")
+    assert not package_versions.satisfies("11.2.0-1", ">=", "11.2.1")

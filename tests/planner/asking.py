@@ -1,7 +1,7 @@
 """Ways to ask the planner, and to read its answer."""
 
 import pytest
-from cudafit.findings import CudafitError
+from cudafit.base.findings import CudafitError
 from cudafit.planner.plan import make_plan
 
 ARGUMENTS = {

@@ -1,8 +1,8 @@
 import json
 
-from cudafit.findings import CudafitError
-from cudafit.pairing import judge
+from cudafit.base.findings import CudafitError
 from cudafit.planner.plan import make_plan
+from cudafit.rules.judge import judge
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from cudafit.findings import Severity
+from cudafit.base.findings import Severity
 from cudafit.workloads.declared import read_workload
 
 from .tree import A100, HOME, K80, KERNEL, LIB, RTX3080, RTX4090, T4, V100

@@ -3,7 +3,7 @@
 import pytest
 from cudafit.probe import nvidia_smi
 from cudafit.probe.compilers import gcc_version
-from cudafit.probe.inventory import parse_dpkg_status
+from cudafit.probe.installed_packages import parse_dpkg_status
 from cudafit.probe.kernel import parse_mokutil
 from cudafit.probe.kernel_module import Module, driver_messages, parse_proc_version
 from cudafit.probe.toolkits import stated_version

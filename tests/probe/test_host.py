@@ -4,7 +4,7 @@ import lzma
 import os
 
 import pytest
-from cudafit.findings import CudafitError
+from cudafit.base.findings import CudafitError
 
 from .tree import HOME, K80, KERNEL, LIB, T4
 

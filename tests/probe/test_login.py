@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from cudafit.findings import CudafitError
+from cudafit.base.findings import CudafitError
+from cudafit.host.machine import Machine, User
 from cudafit.probe import login
-from cudafit.probe.machine import Machine, User
 
 
 def log_in(home, bashrc, shell="/bin/bash"):

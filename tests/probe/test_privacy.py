@@ -1,8 +1,8 @@
 import json
 
+from cudafit.model.snapshot import read_snapshot
 from cudafit.probe.privacy import anonymous
 from cudafit.rules.pairing import check
-from cudafit.snapshot import read_snapshot
 
 from .tree import HOME
 

@@ -2,7 +2,7 @@ import codecs
 import json
 
 import pytest
-from cudafit.findings import CudafitError
+from cudafit.base.findings import CudafitError
 from cudafit.probe.saved import load
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -6,10 +6,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from cudafit.host.machine import Machine, User
+from cudafit.model.snapshot import read_snapshot
 from cudafit.probe.host import read_host
-from cudafit.probe.machine import Machine, User
 from cudafit.rules.pairing import check
-from cudafit.snapshot import read_snapshot
 
 from testbed.gpu import build
 

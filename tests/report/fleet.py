@@ -1,6 +1,6 @@
 """Reports of simulated fleets, made from task results as the callback makes them."""
 
-from cudafit.gpu.benchmark import rated
+from cudafit.proof.benchmark import rated
 from cudafit.report.document import build
 from cudafit.report.record import HostRecord
 

@@ -1,6 +1,6 @@
 import pytest
-from cudafit.findings import CudafitError
-from cudafit.pairing import judge
+from cudafit.base.findings import CudafitError
+from cudafit.rules.judge import judge
 
 from . import hosts as h
 from .hosts import active, card, cards, cudnn, idle, packages, running

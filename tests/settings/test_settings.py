@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from cudafit.findings import CudafitError
-from cudafit.settings import names, values
+from cudafit.base.findings import CudafitError
+from cudafit.model import variable_names
+from cudafit.model.settings import parse, secrets
 
 KNOWN = {
     name
@@ -27,27 +28,27 @@ KNOWN = {
     ],
 )
 def test_a_near_miss_names_the_variable_that_was_meant(typed, meant):
-    (finding,) = names.mistakes([typed], KNOWN)
+    (finding,) = variable_names.mistakes([typed], KNOWN)
     assert meant in finding.fix
 
 
 def test_other_peoples_variables_pass():
     theirs = ["cuda_home", "cuda_visible_devices", "cudnn_path", "python_version", "nvidia_docker_version", "proxy_env"]
     kept = [f"nvidia_driver_{name}" for name in ("branch", "skip_reboot", "module_params", "add_repos")]
-    assert list(names.mistakes([*theirs, *kept, "nvidia_driver_persistence_mode_on", *KNOWN], KNOWN)) == []
+    assert list(variable_names.mistakes([*theirs, *kept, "nvidia_driver_persistence_mode_on", *KNOWN], KNOWN)) == []
 
 
 def test_the_mirror_loses_its_login_and_takes_the_vendors_host():
     given = {"mirror": " HTTPS://me:p%40ss@mirror.test/base/ "}
-    settings = values.parse(given)
+    settings = parse(given)
     assert settings.mirrored("https://vendor.test/a/b.run") == "https://mirror.test/base/vendor.test/a/b.run"
     assert settings.mirror_login == ("me", "p@ss")
-    assert set(values.secrets(given)) == {"p%40ss", "p@ss"}
+    assert set(secrets(given)) == {"p%40ss", "p@ss"}
 
 
 def test_digests_and_fingerprints_are_taken_as_people_paste_them():
     spaced = "EB69 3B30 35CD 5710 E231  E123 A4B4 6996 3BF8 63CC"
-    settings = values.parse({"signing_keys": {"a": spaced}, "checksums": {"b": "SHA256:" + "AB" * 32}})
+    settings = parse({"signing_keys": {"a": spaced}, "checksums": {"b": "SHA256:" + "AB" * 32}})
     assert settings.signing_keys == {"a": "eb693b3035cd5710e231e123a4b469963bf863cc"}
     assert settings.checksums == {"b": "ab" * 32}
 
@@ -70,6 +71,6 @@ def test_digests_and_fingerprints_are_taken_as_people_paste_them():
 )
 def test_a_bad_value_is_refused_by_name_without_showing_it(given):
     with pytest.raises(CudafitError) as caught:
-        values.parse(given)
+        parse(given)
     assert f"cudafit_{next(iter(given))}" in str(caught.value)
     assert "hunter2" not in str(caught.value)

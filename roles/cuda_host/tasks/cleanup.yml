@@ -3,7 +3,7 @@
   when: __cuda_host_temporary | default("") != ""
   block:
     - name: Remove the temporary Python
-      cuda_python:
+      cudafit.stack.cuda_python:
         state: released
         temporary: "{{ __cuda_host_temporary }}"
         as_root: "{{ __cuda_host_become }}"

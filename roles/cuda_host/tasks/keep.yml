@@ -3,7 +3,7 @@
   when: __cuda_host_temporary != "" and not ansible_check_mode
   block:
     - name: Move the standalone Python to /opt/cudafit
-      cuda_python:
+      cudafit.stack.cuda_python:
         state: kept
         temporary: "{{ __cuda_host_temporary }}"
         as_root: "{{ __cuda_host_become }}"

@@ -3,7 +3,7 @@
   when: __cuda_host_ready | default("") not in ["root", __cuda_host_access]
   block:
     - name: Check the settings and find a Python
-      cuda_python:
+      cudafit.stack.cuda_python:
         settings: "{{ __cuda_host_settings }}"
         as_root: "{{ __cuda_host_access == 'root' }}"
       become: "{{ __cuda_host_access == 'root' }}"

@@ -1,7 +1,7 @@
 ---
 # module_defaults would be shorter, but inside a collection it does not match a short name.
 - name: Choose versions that fit
-  cuda_plan:
+  cudafit.stack.cuda_plan:
     driver: "{{ __cuda_plan_wishes.driver }}"
     flavor: "{{ __cuda_plan_wishes.flavor }}"
     driver_source: "{{ __cuda_plan_wishes.driver_source }}"

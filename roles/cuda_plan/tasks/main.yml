@@ -1,7 +1,7 @@
 ---
 - name: Prepare the host
   ansible.builtin.import_role:
-    name: cuda_host
+    name: cudafit.stack.cuda_host
 
 - name: Make the plan
   become: "{{ __cuda_host_become }}"
@@ -22,5 +22,5 @@
 
 - name: Keep the standalone Python
   ansible.builtin.import_role:
-    name: cuda_host
+    name: cudafit.stack.cuda_host
     tasks_from: keep

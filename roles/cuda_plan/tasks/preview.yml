@@ -1,7 +1,7 @@
 ---
 - name: Prepare the host
   ansible.builtin.import_role:
-    name: cuda_host
+    name: cudafit.stack.cuda_host
 
 - name: Make the plan
   vars:
@@ -16,7 +16,7 @@
 
     # In check mode the indexes go to a temporary folder. If they cannot be read, the plan stays provisional.
     - name: Read what the repositories offer
-      cuda_repository_info:
+      cudafit.stack.cuda_repository_info:
         plan: "{{ __cuda_plan_forecast.plan }}"
         settings: "{{ __cuda_host_settings }}"
       check_mode: true

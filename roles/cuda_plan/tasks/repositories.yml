@@ -1,6 +1,6 @@
 ---
 - name: Wait for the host and read the repositories
-  cuda_repository_info:
+  cudafit.stack.cuda_repository_info:
     plan: "{{ cudafit_plan }}"
     settings: "{{ __cuda_host_settings }}"
   register: __cuda_plan_repositories

@@ -7,7 +7,7 @@
     __cuda_plan_folder: "{{ cudafit_report_dir | default('reports', true) | string | expanduser | realpath }}/plans"
   block:
     - name: Find a toolkit and cuDNN for each group  # noqa: run-once[task]
-      cuda_group_plan:
+      cudafit.stack.cuda_group_plan:
         hosts: >-
           {{ dict(ansible_play_hosts
                   | zip(ansible_play_hosts | map("extract", hostvars, ["__cuda_plan_preview", "arguments"]))) }}

@@ -1,7 +1,7 @@
 ---
 - name: Make the plan
   ansible.builtin.include_role:
-    name: cuda_plan
+    name: cudafit.stack.cuda_plan
     public: true
   when: __cuda_plan_request is not defined or __cuda_plan_request != __cuda_plan_answers | default("")
 
@@ -12,28 +12,28 @@
     __cuda_toolkit_source: "{{ cudafit_plan.toolkit.source if cudafit_plan.toolkit.action | default('keep') != 'keep' else '' }}"
   block:
     - name: Install the toolkit from packages
-      pinned_packages:
+      cudafit.stack.pinned_packages:
         layer: toolkit
         plan: "{{ cudafit_plan }}"
         settings: "{{ __cuda_host_settings }}"
       when: __cuda_toolkit_source == "nvidia"
 
     - name: Install the toolkit from its runfile
-      vendor_installer:
+      cudafit.stack.vendor_installer:
         layer: toolkit
         plan: "{{ cudafit_plan }}"
         settings: "{{ __cuda_host_settings }}"
       when: __cuda_toolkit_source == "runfile"
 
     - name: Install the libraries that the workloads need
-      pinned_packages:
+      cudafit.stack.pinned_packages:
         layer: libraries
         plan: "{{ cudafit_plan }}"
         settings: "{{ __cuda_host_settings }}"
       when: cudafit_plan.libraries | rejectattr("action", "eq", "keep") | length > 0
 
     - name: Give shells, services and the loader this toolkit
-      cuda_config:
+      cudafit.stack.cuda_config:
         layer: toolkit
         files: >-
           {{ (__cuda_toolkit_files.environment if __cuda_toolkit_environment else [])

@@ -1,11 +1,11 @@
 ---
 - name: Keep the standalone Python
   ansible.builtin.import_role:
-    name: cuda_host
+    name: cudafit.stack.cuda_host
     tasks_from: keep
 
 - name: Install CuPy for the proof
-  cuda_proof_env:
+  cudafit.stack.cuda_proof_env:
     cupy: "{{ __cuda_verify_cupy }}"
     settings: "{{ __cuda_host_settings }}"
   become: "{{ __cuda_host_become }}"

@@ -1,7 +1,7 @@
 ---
 - name: Prepare the host
   ansible.builtin.import_role:
-    name: cuda_host
+    name: cudafit.stack.cuda_host
 
 - name: Prove the stack
   become: "{{ __cuda_host_become }}"

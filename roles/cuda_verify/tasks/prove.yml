@@ -4,7 +4,7 @@
     cudafit_status: failed
 
 - name: Check that GPU, driver, toolkit, cuDNN and workloads fit together
-  cuda_pairing:
+  cudafit.stack.cuda_pairing:
     user: "{{ cuda_verify_user }}"
     python_paths: "{{ __cuda_verify_pairing_options.python_paths }}"
     gpu: "{{ cudafit_gpu if __cuda_verify_image_build else omit }}"
@@ -28,7 +28,7 @@
   when: __cuda_verify_toolkit is truthy
 
 - name: Install cudafit-verify
-  cuda_verify_command:
+  cudafit.stack.cuda_verify_command:
     proof:
       user: "{{ cuda_verify_user }}"
       seconds: "{{ cuda_verify_seconds }}"
@@ -43,7 +43,7 @@
   when: __cuda_verify_toolkit is truthy
 
 - name: Query each GPU, compile and launch a kernel, and run your own checks
-  cuda_device_check:
+  cudafit.stack.cuda_device_check:
     user: "{{ cuda_verify_user }}"
     toolkit: "{{ __cuda_verify_toolkit.path | default(omit) }}"
     timeout: "{{ cuda_verify_timeout }}"
@@ -55,7 +55,7 @@
   when: not __cuda_verify_image_build
 
 - name: Check a cuDNN convolution on each GPU
-  cudnn_check:
+  cudafit.stack.cudnn_check:
     user: "{{ cuda_verify_user }}"
     timeout: "{{ cuda_verify_timeout }}"
     gpus: "{{ __cuda_verify_devices.gpus }}"
@@ -64,7 +64,7 @@
   when: not __cuda_verify_image_build and __cuda_verify_toolkit is truthy and __cuda_verify_cudnn is truthy
 
 - name: Time and check a GEMM on each GPU
-  gemm_benchmark:
+  cudafit.stack.gemm_benchmark:
     user: "{{ cuda_verify_user }}"
     toolkit: "{{ __cuda_verify_toolkit.path }}"
     timeout: "{{ cuda_verify_timeout }}"

@@ -1,7 +1,7 @@
 ---
 - name: Make the plan
   ansible.builtin.include_role:
-    name: cuda_plan
+    name: cudafit.stack.cuda_plan
     public: true
   when: __cuda_plan_request is not defined or __cuda_plan_request != __cuda_plan_answers | default("")
 
@@ -10,7 +10,7 @@
   notify: Empty the download cache
   block:
     - name: Install the NVIDIA Container Toolkit
-      pinned_packages:
+      cudafit.stack.pinned_packages:
         layer: container_toolkit
         version: "{{ nvidia_container_toolkit_version }}"
         plan: "{{ cudafit_plan }}"
@@ -18,7 +18,7 @@
       when: nvidia_container_toolkit_version | string | trim | lower not in ["none", "false", ""]
 
     - name: Install the driver from packages
-      pinned_packages:
+      cudafit.stack.pinned_packages:
         layer: driver
         signing_key: "{{ nvidia_driver_signing_key }}"
         meanwhile: "{{ __cudafit_meanwhile | default([]) }}"
@@ -27,7 +27,7 @@
       when: cudafit_plan.driver.action != "keep" and cudafit_plan.driver.source != "runfile"
 
     - name: Install the driver from its runfile
-      vendor_installer:
+      cudafit.stack.vendor_installer:
         layer: driver
         signing_key: "{{ nvidia_driver_signing_key }}"
         meanwhile: "{{ __cudafit_meanwhile | default([]) }}"

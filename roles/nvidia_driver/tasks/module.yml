@@ -1,6 +1,6 @@
 ---
 - name: Build, configure and load the kernel module
-  nvidia_kernel_module:
+  cudafit.stack.nvidia_kernel_module:
     files: "{{ __nvidia_driver_wanted_files }}"
     controller_boot_id: "{{ lookup('ansible.builtin.file', '/proc/sys/kernel/random/boot_id', errors='ignore') }}"
     plan: "{{ cudafit_plan }}"

@@ -1,1 +1,0 @@
-"""The proof: what runs on each GPU, and the judgement of it."""

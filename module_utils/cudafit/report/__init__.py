@@ -1,1 +1,0 @@
-"""The report at the end of a run."""

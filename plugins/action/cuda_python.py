@@ -1,0 +1,180 @@
+"""Checks the settings and the login, and finds the host a Python. No module can run before that."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+import shlex
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.findings import CudafitError, Finding
+from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.catalog import pythons
+from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.model import variable_names
+from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.model.settings import (
+    Settings,
+    container_toolkit,
+    parse,
+)
+
+_ROOT = Path(__file__).resolve().parents[2]
+_SYSTEM_PYTHONS = (
+    "/usr/bin/python3",
+    *(f"/usr/bin/python3.{minor}" for minor in range(14, 8, -1)),
+    "/usr/local/bin/python3",
+)
+# Each candidate is run, because a name on the PATH may be a broken shim or a build without ssl.
+_TEST = "import sys, ctypes, json, lzma, ssl; assert sys.version_info >= (3, 9)"
+# The facts that the roles set.
+_OTHER_NAMES = ("cudafit_plan", "cudafit_status", "cudafit_reboot_required")
+
+
+_MINOR = next(iter(pythons.RELEASES))
+_KEPT = f"{pythons.folder(_MINOR)}/bin/python3"
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _supports_check_mode = True
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        _, arguments = self.validate_argument_spec(
+            {
+                "state": {"choices": ["found", "kept", "released"], "default": "found"},
+                "settings": {"type": "dict", "default": {}},
+                "as_root": {"type": "bool", "default": True},
+                "temporary": {"type": "str"},
+            }
+        )
+        variables = task_vars or {}
+        try:
+            if arguments["state"] == "found":
+                return self._find(arguments, variables)
+            return self._dispose(arguments["state"], arguments["temporary"], arguments["as_root"])
+        except CudafitError as error:
+            return {"failed": True, **error.result()}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def _find(self, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
+        known = _known_names()
+        if mistakes := list(variable_names.mistakes(variables, {*known, *_OTHER_NAMES})):
+            raise CudafitError(*mistakes)
+        settings = parse(arguments["settings"])
+        container_toolkit(self._templar.template(variables.get("nvidia_container_toolkit_version")))
+        chosen = str(self._templar.template(variables.get("ansible_python_interpreter", "auto_silent")))
+        own = [variables["ansible_playbook_python"]] if self._connection.transport.endswith("local") else []
+        candidates = [*([] if chosen.startswith("auto") else [chosen]), _SYSTEM_PYTHONS[0], _KEPT, *_SYSTEM_PYTHONS[1:]]
+        host = self._ask(
+            f"for p in {shlex.join([*candidates, *own])}; do "
+            f'"$p" -c "{_TEST}" </dev/null 2>/dev/null && echo "cudafit-python=$p" && break; done; '
+            'echo "cudafit-uid=$(id -u)"; echo "cudafit-user=${SUDO_USER:-$(id -un)}"; echo "cudafit-arch=$(uname -m)"'
+        )
+        become = arguments["as_root"] and host["uid"] != "0"
+        if become:
+            self._require_root(host["user"])
+        folder = "" if "python" in host else self._unpack(settings, host["arch"], become)
+        return {
+            "changed": False,
+            "python": host.get("python", f"{folder}/python/bin/python3"),
+            "chosen_python": chosen,
+            "user": host["user"],
+            "become": become,
+            "temporary": folder,
+            "inputs": self._inputs(variables, known, host["user"]),
+            "warnings": variable_names.unused(variables),
+        }
+
+    def _inputs(self, variables: dict[str, Any], known: set[str], user: str) -> str:
+        """A digest of all on the controller's side that decides what the roles do."""
+        ours = sorted(name for name in variables if name in known or name.startswith("nvidia_driver_"))
+        try:
+            given = repr([user, *((name, self._templar.template(variables[name])) for name in ours)])
+        except AnsibleError:
+            # It depends on a fact that does not exist yet, so this run is like no other.
+            return uuid.uuid4().hex
+        # The digest is logged, and would let a short password be guessed.
+        digest = hashlib.sha256(re.sub(r"://[^/\s]+@", "://", given).encode(errors="replace"))
+        for folder in ("module_utils", "playbooks/tasks", "plugins/modules", "roles"):
+            for path in sorted(path for path in (_ROOT / folder).rglob("*") if path.suffix in (".py", ".yml", ".j2")):
+                digest.update(path.read_bytes())
+        return digest.hexdigest()
+
+    def _dispose(self, state: str, folder: str, become: bool) -> dict[str, Any]:
+        self._script({"action": state, "folder": folder, "home": pythons.folder(_MINOR)}, become)
+        return {"changed": state == "kept", "python": _KEPT}
+
+    def _require_root(self, user: str) -> None:
+        try:
+            done = self._run('echo "cudafit-uid=$(id -u)"', become=True)
+            answer = "" if "cudafit-uid=0" in done["stdout"].split() else done["stderr"] or done["stdout"]
+        except AnsibleConnectionFailure:
+            raise
+        except AnsibleError as error:
+            answer = str(error)
+        if answer:
+            cause = " ".join(answer.replace("cudafit-uid=", "it stays user ").split())[:300]
+            fix = "pass --ask-become-pass (-K) if sudo wants a password, or connect as root or a user with sudo."
+            raise CudafitError(Finding("no-sudo", f"{user} cannot become root: {cause}", fix))
+
+    def _unpack(self, settings: Settings, machine: str, become: bool) -> str:
+        archive = pythons.archive(settings, _MINOR, machine)
+        login = ":".join(settings.mirror_login or ())
+        given = {"action": "unpack", "url": archive.url, "file": archive.file, "sha256": archive.sha256, "login": login}
+        return self._script(given, become, settings.proxy)["folder"]
+
+    def _script(self, given: dict[str, str], become: bool, exported: dict[str, str] | None = None) -> dict[str, str]:
+        """The values travel inside the file, because sudo and -vvv log command lines, and some are passwords."""
+        head = [f"export {name}={shlex.quote(value)}" for name, value in (exported or {}).items()]
+        head += [f"{name}={shlex.quote(value)}" for name, value in given.items()]
+        body = (_ROOT / "roles/cuda_host/files/standalone-python.sh").read_text()
+        remote = self._connection._shell.join_path(self._connection._shell.tmpdir or self._make_tmp_path(), "python.sh")
+        # Or the WSL connection, while it sends the file, waits forever for the last command's sudo prompt.
+        if self._connection.become:
+            self._connection.become.prompt = ""
+        self._transfer_data(remote, "\n".join([*head, body]))
+        return self._ask(f"sh {shlex.quote(remote)} </dev/null", become)
+
+    def _run(self, command: str, become: bool) -> Any:
+        """Encoded, because on the way to WSL2 both cmd.exe and a second shell would expand parts of it."""
+        encoded = base64.b64encode(command.encode()).decode()
+        with nullcontext() if become else self._as_login_user():
+            return self._low_level_execute_command(f"echo {encoded} | base64 -d | sh", sudoable=become)
+
+    @contextmanager
+    def _as_login_user(self) -> Iterator[None]:
+        """The WSL connection logs in as root when the task has `become`, whatever the single command asks for."""
+        connection = self._connection
+        switched = connection.transport.endswith("wsl") and connection.get_option("become")
+        if switched:
+            connection.set_option("become", False)
+        try:
+            yield
+        finally:
+            if switched:
+                connection.set_option("become", True)
+
+    def _ask(self, command: str, become: bool = False) -> dict[str, str]:
+        done = self._run(command, become)
+        answers = dict(re.findall(r"(?m)^cudafit-(\w+)=(.*?)\r?$", done["stdout"]))
+        if "code" in answers:
+            raise CudafitError(Finding(answers["code"], answers["message"], answers["fix"]))
+        if done["rc"] or not answers:
+            message = f"The host's shell failed: {' '.join((done['stderr'] or done['stdout']).split())[-500:]}"
+            raise CudafitError(Finding("no-python", message, "check that this is a Linux host."))
+        return answers
+
+
+def _known_names() -> set[str]:
+    known: set[str] = set()
+    for path in (_ROOT / "meta/playbook_variables.yml", *_ROOT.glob("roles/*/meta/argument_specs.yml")):
+        specs = yaml.load(path.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["argument_specs"]
+        known |= {name for entry in specs.values() for name in entry.get("options", {})}
+    return known

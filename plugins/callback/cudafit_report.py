@@ -1,0 +1,120 @@
+"""Collect what each host's tasks return, and report at the end of the run."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: cudafit_report
+type: aggregate
+short_description: A table of hosts, and report files, after cudafit's site.yml or verify.yml
+description:
+  - Prints a row for each host, with failed, unreachable and never-reached hosts last, and each finding with its fix.
+  - Writes C(report.json), C(junit.xml) and C(report.html) to the folder in the variable C(cudafit_report_dir),
+    by default C(reports) under the working directory. Check mode writes no file.
+  - Loads by itself with cudafit's playbooks. Enable it to get a report of your own play with the role C(cuda_verify).
+author: cudafit contributors
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleError
+from ansible.plugins.callback import CallbackBase
+from ansible.template import Templar
+from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.report import document, files, terminal
+from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.report.record import HostRecord
+
+PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
+_COLORS = {"ok": "COLOR_OK", "warning": "COLOR_CHANGED", "error": "COLOR_ERROR"}
+
+
+def _source(play: Any) -> Path:
+    return Path(play.get_path().rpartition(":")[0]).resolve()
+
+
+def _proves(play: Any) -> bool:
+    ours = _source(play) in (PLAYBOOKS / "site.yml", PLAYBOOKS / "verify.yml")
+    return ours or any(role.get_name(include_role_fqcn=False) == "cuda_verify" for role in play.get_roles())
+
+
+class CallbackModule(CallbackBase):  # type: ignore[misc]
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = "aggregate"
+    CALLBACK_NAME = "cudafit_report"
+    CALLBACK_NEEDS_ENABLED = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._records: dict[str, HostRecord] = {}
+        self._failed: set[str] = set()
+        self._unreachable: set[str] = set()
+        self._play: Any = None
+        self._listening = False
+
+    def v2_playbook_on_play_start(self, play: Any) -> None:
+        self._listening = _proves(play)
+        if self._listening:
+            self._play = play
+            # All of the play's hosts, not only the first batch's.
+            for host in self._hosts():
+                groups = sorted({group.name for group in host.get_groups()} - {"all", "ungrouped"})
+                self._records.setdefault(host.name, HostRecord(host.name, groups))
+
+    def _hosts(self) -> Any:
+        return self._play.get_variable_manager()._inventory.get_hosts(self._play.hosts, ignore_restrictions=True)
+
+    def _record(self, result: Any) -> Any:
+        return self._records.get(result.host.name) if self._listening else None
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        if record := self._record(result):
+            record.succeeded(result.task.action, result.result)
+
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        if (record := self._record(result)) and not ignore_errors:
+            record.failed(result.task.action, result.task.name or result.task.action, result.result)
+            self._failed.add(record.name)
+
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        if record := self._record(result):
+            record.unreachable(result.result)
+            self._unreachable.add(record.name)
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        records, self._records = self._records, {}
+        # Ansible loads this plugin a second time when it is also enabled by name.
+        if not records or self._reported(stats):
+            return
+        check_mode = bool(self._play.check_mode)
+        rows = [
+            record.row(
+                failed=name in self._failed and bool(stats.failures.get(name)),
+                unreachable=name in self._unreachable and bool(stats.dark.get(name)),
+                check_mode=check_mode,
+            )
+            for name, record in records.items()
+        ]
+        report = document.build(rows, _source(self._play).name)
+        self._display.banner("CUDAFIT REPORT")
+        for line, tone in terminal.lines(report):
+            self._display.display(line, color=getattr(constants, _COLORS[tone]) if tone else None)
+        if not check_mode:
+            self._write(report)
+
+    def _reported(self, stats: Any) -> bool:
+        reporter = vars(stats).setdefault("_cudafit_reporter", self)
+        return reporter is not self
+
+    def _write(self, report: dict[str, Any]) -> None:
+        try:
+            folder = self._folder()
+            files.write(report, folder)
+        except (OSError, ValueError, AnsibleError) as error:
+            self._display.warning(f"The report's files were not written: {error}. Set cudafit_report_dir.")
+        else:
+            self._display.display(f"Report: {folder / 'report.html'}")
+
+    def _folder(self) -> Path:
+        variables = self._play.get_variable_manager().get_vars(play=self._play, host=next(iter(self._hosts()), None))
+        templar = Templar(loader=self._play.get_loader(), variables=variables)
+        return Path(str(templar.template(variables.get("cudafit_report_dir")) or "reports")).expanduser().absolute()

@@ -1,0 +1,129 @@
+"""The operating systems that cudafit plans for.
+
+What a repository holds is only a forecast here, for a plan made before its index is read.
+Sources: NVIDIA's installation guides, Canonical's and Debian's packaging, and AWS's image recipes.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..base.version import Version as V
+
+
+class Platform(NamedTuple):
+    id: str
+    title: str
+    os: tuple[str, str]  # ID and VERSION_ID in os-release
+    manager: str
+    glibc: V
+    kernel: str  # a typical one, for a plan with no host
+    compilers: tuple[int, ...]  # the g++ majors on offer, the default first
+    repository: str | None = None
+    toolkits: tuple[V, V | None] | None = None  # the first and last series in the repository
+    has_libraries: bool = False  # cuDNN, NCCL and NVSHMEM
+    first_packaged_cudnn: V = V("8")
+    distribution_branches: tuple[int, ...] = ()
+    first_nvidia_branch: int | None = None
+    last_auto_branch: int | None = None
+    gcc_name: str = "gcc-{}"
+
+
+PLATFORMS = (
+    Platform(
+        "amzn2",
+        "Amazon Linux 2",
+        ("amzn", "2"),
+        "yum",
+        V("2.26"),
+        "5.10",
+        (7,),
+        last_auto_branch=550,
+        gcc_name="gcc{}-gcc",
+    ),
+    Platform(
+        "amzn2023",
+        "Amazon Linux 2023",
+        ("amzn", "2023"),
+        "dnf",
+        V("2.34"),
+        "6.1",
+        (11,),
+        repository="amzn2023",
+        toolkits=(V("12.5"), None),
+        has_libraries=True,
+        first_packaged_cudnn=V("9"),
+        first_nvidia_branch=555,
+        gcc_name="gcc{}-gcc",
+    ),
+    Platform(
+        "ubuntu2004",
+        "Ubuntu 20.04",
+        ("ubuntu", "20.04"),
+        "apt",
+        V("2.31"),
+        "5.15",
+        (9, 10, 8, 7),
+        repository="ubuntu2004",
+        toolkits=(V("11.0"), V("12.9")),
+        has_libraries=True,
+        distribution_branches=(470, 535, 570, 580),
+        first_nvidia_branch=450,
+    ),
+    Platform(
+        "ubuntu2204",
+        "Ubuntu 22.04",
+        ("ubuntu", "22.04"),
+        "apt",
+        V("2.35"),
+        "6.8",
+        (11, 12, 10, 9),
+        repository="ubuntu2204",
+        toolkits=(V("11.7"), None),
+        has_libraries=True,
+        first_packaged_cudnn=V("8.5"),
+        distribution_branches=(470, 535, 580, 595),
+        first_nvidia_branch=515,
+    ),
+    Platform(
+        "ubuntu2404",
+        "Ubuntu 24.04",
+        ("ubuntu", "24.04"),
+        "apt",
+        V("2.39"),
+        "6.8",
+        (13, 14, 12, 11, 10, 9),
+        repository="ubuntu2404",
+        toolkits=(V("12.5"), None),
+        has_libraries=True,
+        first_packaged_cudnn=V("9.2"),
+        distribution_branches=(470, 580, 595),
+        first_nvidia_branch=555,
+    ),
+    Platform(
+        "debian12",
+        "Debian 12",
+        ("debian", "12"),
+        "apt",
+        V("2.36"),
+        "6.1",
+        (12, 11),
+        repository="debian12",
+        toolkits=(V("12.3"), None),
+        has_libraries=True,
+        first_packaged_cudnn=V("9"),
+        distribution_branches=(470, 535),
+        first_nvidia_branch=545,
+    ),
+)
+
+WSL_REPOSITORY = "wsl-ubuntu"
+WSL_TOOLKITS = (V("11.1"), None)
+WSL_MIN_KERNEL = V("4.19.121")
+# NVIDIA's guide asks for 495, but the Windows drivers of the branch before it already had CUDA for WSL2.
+WSL_FIRST_BRANCH = 470
+# (branch, kernel): that branch and those before it were never adapted to this kernel. Recalled, not measured.
+LEGACY_DRIVER_LIMITS = ((440, V("5.10")), (470, V("6.10")))
+# Amazon Linux 2 builds its kernels from this one on with a newer gcc than its own.
+AMZN2_KERNEL_GCC = (V("5"), 10)
+END_OF_LIFE = {"amzn2": "2026-06-30"}

@@ -1,0 +1,389 @@
+"""A host as the rules see it. None means unknown; what is known to be absent has an empty tuple or a flag."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..catalog import lookup
+from .fields import Field
+from ..base.findings import CudafitError, Finding
+from ..base.version import Version
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class System:
+    id: str | None = None
+    version: str | None = None
+    arch: str | None = None
+    glibc: Version | None = None
+
+
+@dataclass(frozen=True)
+class Kernel:
+    release: str | None = None
+    compiler: Version | None = None
+    headers: bool | None = None
+
+    @property
+    def version(self) -> Version | None:
+        return Version.leading(self.release or "")
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    cc: Version | None = None
+    device: int | None = None
+    subsystem: int | None = None
+    bound_to: str | None = None
+
+
+@dataclass(frozen=True)
+class Libcuda:
+    path: str
+    kind: str  # driver, stub, compat or windows
+    version: Version | None = None
+
+
+@dataclass(frozen=True)
+class FabricManager:
+    installed: bool
+    version: Version | None = None
+    running: bool | None = None
+
+
+@dataclass(frozen=True)
+class Driver:
+    version: Version | None = None
+    missing: bool = False
+    loaded: Version | None = None
+    unloaded: bool = False
+    cuda: Version | None = None
+    flavor: str | None = None
+    source: str | None = None
+    built_for: tuple[str, ...] | None = None
+    trusted_signature: bool | None = None
+    libcuda: Libcuda | None = None
+    libcuda_missing: bool = False
+    fabric_manager: FabricManager | None = None
+    grid: bool | None = None
+    messages: tuple[str, ...] = ()
+    cuda_error: int | None = None
+    hangs: bool = False
+    crashes: bool = False
+
+    @property
+    def release(self) -> Version | None:
+        """The driver's own version, which is not that of a compat library in front of it."""
+        if self.libcuda and self.libcuda.kind == "compat" and self.libcuda.version == self.version:
+            return self.loaded or self.version
+        return self.version or self.loaded
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    version: Version
+    path: str | None = None
+    active: bool | None = None
+    on_loader_path: bool | None = None
+    libraries: tuple[str, ...] = ()
+    source: str | None = None
+    nvcc: bool | None = None
+    host_compiler: Version | None = None
+
+    @property
+    def root(self) -> str:
+        return self.path or f"/usr/local/cuda-{self.version.series}"
+
+
+@dataclass(frozen=True)
+class Library:
+    """cuDNN, NCCL or NVSHMEM."""
+
+    name: str
+    version: Version | None
+    cuda: Version | None = None
+    source: str | None = None
+    on_loader_path: bool | None = None
+
+
+@dataclass(frozen=True)
+class Override:
+    path: str | None
+    variable: str | None
+    file: str | None
+
+
+@dataclass(frozen=True)
+class Shadow:
+    library: str | None
+    by: str | None
+    package: str | None
+    file: str | None
+
+
+@dataclass(frozen=True)
+class Environment:
+    path: str
+    packages: Mapping[str, str]
+    shadowed: tuple[Shadow, ...] = ()
+
+
+@dataclass(frozen=True)
+class AptProblem:
+    kind: str | None
+    uri: str | None
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Volume:
+    free: int | None
+    total: int | None
+    device: str | None
+
+
+@dataclass(frozen=True)
+class Managed:
+    version: Version | None
+    complete: bool
+    components: str | None = None
+
+
+@dataclass(frozen=True)
+class AvailableDriver:
+    version: Version
+    flavor: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Available:
+    drivers: tuple[AvailableDriver, ...] | None = None
+    toolkits: tuple[Version, ...] | None = None
+    cudnn: tuple[Library, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    os: System = System()
+    wsl: int = 0
+    container: bool = False
+    image_build: bool = False
+    kernel: Kernel = Kernel()
+    kernels: tuple[Kernel, ...] | None = None
+    next_kernel: str | None = None
+    secure_boot: bool | None = None
+    compiler: Version | None = None
+    host_compilers: Mapping[str, Version] | None = None
+    ec2_type: str | None = None
+    gpus: tuple[Gpu, ...] | None = None
+    nvswitches: int = 0
+    driver: Driver = Driver()
+    toolkits: tuple[Toolkit, ...] | None = None
+    toolkit_override: Override | None = None
+    cudnn: tuple[Library, ...] | None = None
+    libraries: tuple[Library, ...] | None = None
+    environments: tuple[Environment, ...] = ()
+    exported: Mapping[str, str | None] | None = None
+    apt_problems: tuple[AptProblem, ...] = ()
+    disk: Mapping[str, Volume] = field(default_factory=dict)
+    managed: Mapping[str, Managed] = field(default_factory=dict)
+    available: Available = Available()
+
+    @property
+    def toolkit(self) -> Toolkit | None:
+        """The active toolkit. A lone one counts as active unless the snapshot says otherwise."""
+        toolkits = self.toolkits or ()
+        if len(toolkits) == 1 and toolkits[0].active is None:
+            return toolkits[0]
+        return next((toolkit for toolkit in toolkits if toolkit.active), None)
+
+    @property
+    def borrows_driver(self) -> bool:
+        """Whether the driver belongs to Windows or to the machine that runs this container."""
+        return bool(self.wsl) or (self.container and not self.image_build)
+
+
+def read_snapshot(data: Any) -> Snapshot:
+    root = Field(data, "snapshot")
+    schema = root["schema"].number() or SCHEMA
+    if schema > SCHEMA:
+        message = f"The snapshot has schema {schema}, and this cudafit reads schema {SCHEMA}."
+        raise CudafitError(Finding("bad-snapshot", message, "update cudafit, or take the snapshot with this version."))
+    kernel = root["kernel"]
+    compilers = {name: value.version() for name, value in root["host_compilers"].entries().items()}
+    return Snapshot(
+        os=_system(root["os"]),
+        wsl=root["wsl"].number() or 0,
+        container=bool(root["container"].flag()),
+        kernel=_kernel(kernel),
+        kernels=kernel["installed"].each(_kernel),
+        next_kernel=kernel["next"].text(),
+        secure_boot=kernel["secure_boot"].flag(),
+        compiler=root["compiler"].version(),
+        host_compilers={k: v for k, v in compilers.items() if v} if root["host_compilers"].given else None,
+        ec2_type=_lower(root["ec2"]["type"]),
+        gpus=root["gpus"].each(_gpu),
+        nvswitches=root["nvswitches"].number() or 0,
+        driver=_driver(root["driver"], windows=root["wsl"].number() == 2),
+        toolkits=root["toolkits"].each(_toolkit),
+        toolkit_override=_override(root["toolkit_override"]),
+        cudnn=root["cudnn"].each(_cudnn),
+        libraries=root["libraries"].each(_library),
+        environments=root["python_environments"].each(_environment) or (),
+        exported={k: v.text() for k, v in root["exported"].entries().items()} if root["exported"].given else None,
+        apt_problems=root["apt"]["problems"].each(_apt_problem) or (),
+        disk={path: _volume(volume) for path, volume in root["disk"].entries().items()},
+        managed={layer: _managed(record) for layer, record in root["managed"].entries().items()},
+        available=_available(root["available"]),
+    )
+
+
+def identify_gpu(device: int | None, name: str | None = None, cc: Version | None = None) -> Gpu:
+    """Fill in from the catalog what the driver did not say."""
+    model = lookup.model_by_device(device) if device is not None else None
+    cc = cc or (lookup.cc_by_device(device) if device is not None else None) or lookup.cc_by_name(name or "")
+    unnamed = "GPU" if device is None else f"GPU 10de:{device:04x}"
+    return Gpu(name or (model.name if model else unnamed), cc, device)
+
+
+def _lower(value: Field) -> str | None:
+    return (value.text() or "").strip().lower() or None
+
+
+def _system(os: Field) -> System:
+    version = os["version"].text()
+    if isinstance(os["version"].value, float) and _lower(os["id"]) == "ubuntu":
+        version = f"{os['version'].value:.2f}"
+    return System(_lower(os["id"]), version, _lower(os["arch"]), os["glibc"].version(minor_digits=2))
+
+
+def _kernel(kernel: Field) -> Kernel:
+    return Kernel(kernel["release"].text(), kernel["compiler"].version(), kernel["headers"].flag())
+
+
+def _gpu(gpu: Field) -> Gpu:
+    device = lookup.pci_device(gpu["pci_id"].text() or "")
+    if gpu["pci_id"] and device is None:
+        gpu["pci_id"].refuse('the id of an NVIDIA device, such as "10de:1eb8"')
+    known = identify_gpu(device, gpu["name"].text(), gpu["compute_capability"].version())
+    subsystem = lookup.pci_device((gpu["subsystem_id"].text() or "").rpartition(":")[2])
+    return Gpu(known.name, known.cc, device, subsystem, _lower(gpu["bound_to"]))
+
+
+def _driver(driver: Field, *, windows: bool) -> Driver:
+    manager = driver["fabric_manager"]
+    fabric = FabricManager(bool(manager), manager["version"].version(minor_digits=2), manager["running"].flag())
+    return Driver(
+        version=driver["version"].version(minor_digits=2),
+        missing=driver.absent or driver["version"].absent,
+        loaded=driver["loaded"].version(minor_digits=2),
+        unloaded=driver["loaded"].absent,
+        cuda=driver["cuda"].version(),
+        flavor=_lower(driver["flavor"]),
+        source=_lower(driver["source"]),
+        built_for=driver["built_for"].each(Field.text),
+        trusted_signature=driver["trusted_signature"].flag(),
+        libcuda=_libcuda(driver["libcuda"], windows),
+        libcuda_missing=driver["libcuda"].absent,
+        fabric_manager=fabric if manager.given else None,
+        grid=driver["grid"].flag(),
+        messages=driver["messages"].each(Field.text) or (),
+        cuda_error=driver["errors"]["cuda"].number(),
+        hangs=bool(driver["errors"]["timeout"].flag()),
+        crashes=bool(driver["errors"]["crashed"].flag()),
+    )
+
+
+def _libcuda(library: Field, windows: bool) -> Libcuda | None:
+    if not library:
+        return None
+    path, version = library["path"].text() or "libcuda.so.1", library["version"].version(minor_digits=2)
+    folders = path.split("/")[:-1]
+    if "stubs" in folders:
+        kind = "stub"
+    elif any(folder.startswith(("compat", "cuda-compat")) for folder in folders):
+        kind = "compat"
+    # Docker mounts the library from Windows at the Linux path, where it is still called libcuda.so.1.1.
+    elif windows and ("wsl" in folders or not folders or (version and version.major == 1)):
+        kind = "windows"
+    else:
+        kind = "driver"
+    return Libcuda(path, _lower(library["kind"]) or kind, version)
+
+
+def _toolkit(toolkit: Field) -> Toolkit | None:
+    version = toolkit["version"].version()
+    if not version:
+        return None
+    return Toolkit(
+        version,
+        toolkit["path"].text(),
+        toolkit["active"].flag(),
+        toolkit["on_loader_path"].flag(),
+        toolkit["libraries"].each(Field.text) or (),
+        _lower(toolkit["source"]),
+        toolkit["nvcc"].flag(),
+        toolkit["host_compiler"].version(),
+    )
+
+
+def _override(override: Field) -> Override | None:
+    return Override(*(override[key].text() for key in ("path", "variable", "file"))) if override else None
+
+
+def _library(library: Field, name: str = "") -> Library:
+    return Library(
+        name or _lower(library["name"]) or "",
+        library["version"].version(),
+        library["cuda"].version(),
+        _lower(library["source"]),
+        library["on_loader_path"].flag(),
+    )
+
+
+def _cudnn(library: Field) -> Library:
+    return _library(library, "cudnn")
+
+
+def _environment(environment: Field) -> Environment:
+    packages = environment["packages"].entries()
+    return Environment(
+        environment["path"].text() or "a Python environment",
+        {name.lower().replace("_", "-"): version.text() or "" for name, version in packages.items()},
+        environment["shadowed"].each(_shadow) or (),
+    )
+
+
+def _shadow(shadow: Field) -> Shadow:
+    return Shadow(*(shadow[key].text() for key in ("library", "by", "package", "file")))
+
+
+def _apt_problem(problem: Field) -> AptProblem:
+    return AptProblem(problem["kind"].text(), problem["uri"].text(), problem["files"].each(Field.text) or ())
+
+
+def _volume(volume: Field) -> Volume:
+    return Volume(volume["free"].number(), volume["total"].number(), volume["device"].text())
+
+
+def _managed(record: Field) -> Managed:
+    return Managed(record["version"].version(), record["complete"].flag() is not False, record["components"].text())
+
+
+def _available(available: Field) -> Available:
+    return Available(
+        available["driver"].each(_available_driver),
+        available["toolkit"].each(Field.version),
+        available["cudnn"].each(_cudnn),
+    )
+
+
+def _available_driver(driver: Field) -> AvailableDriver:
+    version = driver["version"].version(minor_digits=2) or driver["version"].refuse("a driver version")
+    return AvailableDriver(version, _lower(driver["flavor"]) or "proprietary", _lower(driver["source"]) or "nvidia")

@@ -1,0 +1,120 @@
+"""The GPUs that count: those of the host less the ignored ones, or the one that an image is built for."""
+
+from __future__ import annotations
+
+import difflib
+from dataclasses import replace
+
+from ..catalog import lookup
+from . import spelling
+from ..catalog.ec2 import INSTANCES, Instance
+from ..catalog.gpus import MODELS
+from ..catalog.platforms import PLATFORMS
+from .fields import quoted
+from .snapshot import Driver, Gpu, Kernel, Snapshot, System, identify_gpu
+from .spelling import BadSetting
+
+# Any slice of an L4 will do: the rules only ask whether it is one.
+_SLICE = 0x1733
+
+
+def select_gpus(host: Snapshot, gpu: object, ignore: object) -> Snapshot:
+    """A GPU that is really there wins over `gpu`, so the settings of an image also serve its instances."""
+    ignored = {_ignored(entry) for entry in entries(ignore)}
+    if host.gpus:
+        host = replace(host, gpus=tuple(found for found in host.gpus if found.device not in ignored))
+    if not is_set(gpu):
+        return host
+    wanted, instance = _wanted(gpu)
+    if host.gpus and not (host.container and host.driver.missing):
+        return host
+    arch = host.os.arch or ("aarch64" if instance and instance.arm else "x86_64")
+    if instance and instance.arm != (arch == "aarch64"):
+        raise BadSetting(
+            f"cudafit_gpu is {instance.type}, which cannot run an image for {arch}.",
+            f"build on an {'Arm' if instance.arm else 'x86_64'} machine, or name another instance type.",
+        )
+    return replace(
+        host,
+        os=replace(host.os, arch=arch),
+        image_build=True,
+        gpus=(wanted,),
+        ec2_type=instance.type if instance else None,
+        # What the build machine boots says nothing about the image's instances.
+        kernel=_image_kernel(host),
+        secure_boot=None,
+    )
+
+
+def fresh_host(os: object) -> Snapshot:
+    """A newly launched host of that system, for a plan with no host."""
+    text = "".join(filter(str.isalnum, spelling.normalize_setting(os)))
+    for platform in PLATFORMS:
+        title = "".join(filter(str.isalnum, platform.title.lower()))
+        if text in (platform.id, title, platform.id.replace("amzn", "al")):
+            return Snapshot(
+                os=System(*platform.os, glibc=platform.glibc),
+                kernel=Kernel(platform.kernel),
+                gpus=(),
+                driver=Driver(missing=True),
+                toolkits=(),
+                cudnn=(),
+                libraries=(),
+                exported={},
+            )
+    names = ["".join(platform.os) for platform in PLATFORMS]
+    raise BadSetting(
+        f"cudafit_os is {quoted(os)}, which cudafit does not install on.",
+        f"set it to one of: {', '.join(names)}.",
+        difflib.get_close_matches(text, names, 1, 0),
+        code="unsupported-os",
+    )
+
+
+def is_set(value: object) -> bool:
+    return spelling.normalize_setting(value) not in ("auto", "none")
+
+
+def entries(value: object) -> list[object]:
+    """A list, or the comma-separated text that `-e name=a,b` gives."""
+    if isinstance(value, str):
+        return [part for part in value.split(",") if part.strip()]
+    return list(value) if isinstance(value, (list, tuple)) else [value] if value else []
+
+
+def _image_kernel(host: Snapshot) -> Kernel:
+    if not host.container:
+        return host.kernel
+    return max(host.kernels or (), key=lambda kernel: kernel.version.parts if kernel.version else (), default=Kernel())
+
+
+def _ignored(entry: object) -> int:
+    device = lookup.pci_device(str(entry))
+    if device is None:
+        raise BadSetting(
+            f"cudafit_ignore_gpus has {quoted(entry)}, which is not the PCI id of an NVIDIA GPU.",
+            'write it in quotes as `lspci -nn` shows it, such as "10de:128b".',
+        )
+    return device
+
+
+def _wanted(value: object) -> tuple[Gpu, Instance | None]:
+    text = spelling.normalize_setting(value)
+    instance = next((row for row in INSTANCES if text in (row.type, row.type.partition(".")[0])), None)
+    if instance:
+        return replace(identify_gpu(instance.device), subsystem=_SLICE if instance.fractional else None), instance
+    # A100 and B200 are also hexadecimal numbers, and 4090 is a card before it is an id.
+    if model := lookup.model_by_name(text):
+        return identify_gpu(model.devices[0]), None
+    if cc := lookup.cc_by_name(text):
+        return Gpu(str(value).strip(), cc), None
+    device = lookup.pci_device(text)
+    if device is not None and (":" in text or lookup.cc_by_device(device)):
+        return identify_gpu(device), None
+    fix = "name an EC2 type (g4dn.xlarge), a GPU (Tesla T4) or a PCI id (10de:1eb8)."
+    if text.startswith("g4ad"):
+        raise BadSetting(f"cudafit_gpu is {quoted(value)}, whose GPU is AMD's and does not run CUDA.", fix)
+    known = [row.type for row in INSTANCES] + [model.name.lower() for model in MODELS]
+    guesses = difflib.get_close_matches(text[:40], known, 1)
+    hint = f" Did you mean {guesses[0]}?" if guesses else ""
+    raise BadSetting(f"cudafit_gpu is {quoted(value)}, which cudafit does not know.{hint}", fix, guesses)

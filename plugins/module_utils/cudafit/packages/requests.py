@@ -1,0 +1,124 @@
+"""From a layer of the plan to a package request. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
+
+from ..base.findings import CudafitError, Finding
+from ..base.version import Version
+from . import drivers, families, libraries, toolkits
+from .index import Index, Package, at, closure
+from .transaction import Request
+
+Installed = Mapping[str, str]
+CONTAINER_TOOLKIT = "nvidia-container-toolkit"
+
+
+def available(wanted: Mapping[str, Any], nvidia: Index, distribution: Index) -> dict[str, Any]:
+    """What the planner may choose from. `wanted` is the driver of the provisional plan."""
+    offered = {
+        (source, offer.version, offer.flavor)
+        for source, index in (("distribution", distribution), ("nvidia", nvidia))
+        for offer in _offers(wanted, index, desktop=False)
+    }
+    return {
+        "driver": [{"source": s, "version": str(v), "flavor": f} for s, v, f in sorted(offered)],
+        "toolkit": [str(release) for release in toolkits.releases(nvidia)],
+        "cudnn": [{"version": str(p.upstream), "cuda": cuda} for p, cuda in libraries.builds(nvidia, "cudnn")],
+    }
+
+
+def driver(wanted: Mapping[str, Any], index: Index, installed: Installed) -> Request:
+    version = Version(wanted["version"])
+    desktop = any(name.startswith("xserver-xorg-video-nvidia") for name in installed)
+    offers = (
+        offer
+        for offer in _offers(wanted, index, desktop)
+        if (offer.version, offer.flavor) == (version, wanted["flavor"])
+    )
+    packages = next((offer.packages for offer in offers), {})
+    exact = _exact(packages, f"the {wanted['flavor']} driver {version}")
+    if wanted.get("fabric_manager") and (fabric := drivers.fabric_manager(index, version)):
+        exact[fabric.name] = fabric.version
+    leftovers = [
+        name
+        for name, held in installed.items()
+        if name not in exact and families.follows_branch(name, held) and Version.leading(held) != version
+    ]
+    return Request(
+        exact, remove=tuple(leftovers), may_remove=_driver_or_bundle, also_pin=families.is_driver, driver=version
+    )
+
+
+def no_driver(installed: Installed) -> Request:
+    names = tuple(name for name, held in installed.items() if families.follows_branch(name, held))
+    return Request(remove=names, may_remove=_driver_or_bundle)
+
+
+def toolkit(wanted: Mapping[str, Any], index: Index, installed: Installed) -> Request:
+    packages = toolkits.select(index, Version(wanted["version"]), wanted["components"], installed)
+    return Request(
+        _exact(packages, f"CUDA {wanted['version']}"),
+        may_remove=lambda name, version: families.is_bundle(name),
+        also_pin=belongs("toolkit", wanted),
+    )
+
+
+def cudnn(wanted: Mapping[str, Any], index: Index, installed: Installed, ours: Collection[str]) -> Request:
+    version = Version(wanted["version"])
+    exact = _exact(libraries.select_cudnn(index, version, wanted["cuda"]), f"cuDNN {version} for CUDA {wanted['cuda']}")
+    # The user's own runtime of another major stays: it has another soname, and their programs may load it.
+    leftovers = [
+        name
+        for name, held in installed.items()
+        if families.is_cudnn(name) and name not in exact and held not in exact.values()
+        if name in ours or not libraries.is_runtime("cudnn", name) or name.startswith(f"libcudnn{version.major}")
+    ]
+    return Request(exact, remove=tuple(leftovers), may_remove=lambda name, held: families.is_cudnn(name))
+
+
+def library(wanted: Mapping[str, Any], index: Index) -> Request:
+    packages = libraries.select_newest(index, wanted["name"], wanted["cuda"], wanted["minimum"])
+    exact = _exact(packages, f"{wanted['name']} {wanted['minimum'] or ''} for CUDA {wanted['cuda']}")
+    return Request(exact)
+
+
+def fabric_manager(version: Version, indexes: Iterable[Index]) -> Request:
+    found = next(filter(None, (drivers.fabric_manager(index, version) for index in indexes)), None)
+    exact = _exact({found.name: found} if found else {}, f"Fabric Manager {version}, which the NVSwitches need")
+    return Request(exact, may_remove=lambda name, held: name.startswith("nvidia-fabric"), driver=version)
+
+
+def container_toolkit(version: Version | None, index: Index) -> Request:
+    """The newest release within `version`, with each of its parts at the same one."""
+    releases = [p for p in index.get(CONTAINER_TOOLKIT, []) if not version or p.upstream.within(version)]
+    final = [package for package in releases if "rc" not in package.version][-1:]
+    parts = closure(index, final, lambda parent, need, fitting: at(index, need.name, parent.upstream))
+    return Request(_exact(parts, f"the NVIDIA Container Toolkit {version or ''}".strip()))
+
+
+def belongs(layer: str, wanted: Mapping[str, Any]) -> Callable[[str, str], bool]:
+    """Tells the layer's installed packages by name and version."""
+    if layer == "toolkit":
+        return lambda name, version: families.in_toolkit(name, wanted["series"]) or families.is_shared_config(name)
+    return families.is_driver if layer == "driver" else lambda name, version: families.is_cudnn(name)
+
+
+def _offers(wanted: Mapping[str, Any], index: Index, desktop: bool) -> Iterable[drivers.Offer]:
+    offers = drivers.offers(index, desktop)
+    if not wanted.get("signed"):
+        return offers
+    releases = [kernel["release"] for kernel in wanted["kernels"]]
+    return filter(None, (drivers.presigned(index, offer, releases) for offer in offers))
+
+
+def _driver_or_bundle(name: str, version: str) -> bool:
+    return families.is_driver(name, version) or families.is_bundle(name)
+
+
+def _exact(packages: Mapping[str, Package], what: str) -> dict[str, str]:
+    if not packages:
+        fix = "run again to plan with the current index, or choose another version."
+        raise CudafitError(Finding("version-unavailable", f"The repository does not offer {what}.", fix))
+    return {name: packages[name].version for name in sorted(packages)}

@@ -1,0 +1,37 @@
+"""What will still be wrong after the plan is carried out. None of it stops the plan."""
+
+from __future__ import annotations
+
+from ..catalog.platforms import END_OF_LIFE
+from ..base.findings import Finding, Severity
+from ..rules import driver as driver_rules
+from ..rules import pairing
+from . import drivers
+from .document import target_kernels
+from .solution import Solution
+
+
+def caveats(solution: Solution) -> list[Finding]:
+    planned, wishes, stack = solution.planned, solution.wishes, solution.stack
+    absent_driver = planned.host.image_build and wishes.driver_source == "host"
+    # The only errors left are in layers that were set to none, and in Python environments.
+    found = pairing.check(solution.outcome, wishes.workloads, skip=["driver"] if absent_driver else [])
+    # The driver's role takes the GPU from nouveau.
+    found = [finding for finding in found if finding.code != "nouveau"]
+    found += [finding for finding in driver_rules.libcuda(planned.host) if finding.code != "wsl-linux-driver"]
+    found += [*solution.shortages, *filter(None, [planned.unsupported()])]
+    if stack.toolkit and not stack.cudnn and not wishes.cudnn.none:
+        message = f"No cuDNN on offer fits CUDA {stack.toolkit.state.version} on this host, so none is installed."
+        found.append(Finding("no-cudnn", message, "choose another toolkit, or set cudnn_version: none."))
+    if planned.host.image_build and not drivers.is_left_alone(planned, wishes) and not target_kernels(planned):
+        message = "This image has no kernel, so no kernel module is built."
+        found.append(Finding("no-kernel", message, "install a kernel first, or set nvidia_driver_source: host."))
+    settings = {pair for build in solution.builds for pair in build.env}
+    for name in sorted({name for name, value in settings if dict(settings)[name] != value}):
+        values = " and ".join(sorted(value for other, value in settings if other == name))
+        message = f"The workloads need {name} set to {values}, and only the last one's value is exported."
+        found.append(Finding("workload-env", message, "set it in each project's own environment."))
+    if planned.platform and planned.platform.id in END_OF_LIFE:
+        message = f"{planned.title} reached its end of life on {END_OF_LIFE[planned.platform.id]}, and gets no more updates."
+        found.append(Finding("end-of-life", message, "move to Amazon Linux 2023 or Ubuntu.", Severity.NOTE))
+    return pairing.in_order(pairing.softened(found, Severity.WARNING))

@@ -1,0 +1,154 @@
+"""A solution as the plain plan that the roles carry out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..catalog import lookup
+from ..catalog.drivers import FIRST_WITH_GSP, FIRST_WITH_OPEN_GEFORCE
+from ..catalog.platforms import AMZN2_KERNEL_GCC
+from ..catalog.proof_wheel import proof_wheel
+from ..rules import driver_cuda, module
+from ..model.snapshot import Kernel
+from . import drivers, reasons, disk_space, toolkits
+from .choice import Choice
+from .planned_host import PlannedHost
+from .solution import Solution
+
+SCHEMA = 1
+
+
+def document(solution: Solution) -> dict[str, Any]:
+    planned, toolkit = solution.planned, solution.stack.toolkit
+    cuda = str(toolkit.state.version.major) if toolkit else None
+    env = {name: value for build in solution.builds for name, value in build.env}
+    plan = {
+        "schema": SCHEMA,
+        "provisional": solution.provisional,
+        "image_build": planned.host.image_build,
+        "platform": {
+            "id": planned.platform.id if planned.platform else None,
+            "manager": planned.platform.manager if planned.platform else None,
+            "repository": planned.repository,
+            "arch": planned.arch,
+            "wsl": bool(planned.host.wsl),
+        },
+        "driver": _driver(solution),
+        "toolkit": _toolkit(solution),
+        "cudnn": _cudnn(solution, cuda),
+        "libraries": [
+            {"name": name, "minimum": str(minimum) if minimum else None, "cuda": cuda, "action": action}
+            for name, minimum, action in solution.libraries
+        ],
+        "cupy": proof_wheel(toolkit.state.version) if toolkit else None,
+        "env": env,
+        "reasons": reasons.reasons(solution),
+        "next_steps": list(reasons.next_steps(solution, env)),
+        "download_bytes": disk_space.download_bytes(solution.space),
+        "disk_bytes": disk_space.peak_bytes(solution.space),
+        "reboot_likely": _reboot_likely(solution),
+    }
+    return {**plan, "variables": dict(_variables(solution))}
+
+
+def target_kernels(planned: PlannedHost) -> list[Kernel]:
+    host = planned.host
+    known = {kernel.release: kernel for kernel in host.kernels or ()}
+    if host.kernel.compiler or host.kernel.release not in known:
+        known[host.kernel.release] = host.kernel
+    releases = list(known) if host.image_build else [host.kernel.release, host.next_kernel]
+    return [known.get(release, Kernel(release)) for release in dict.fromkeys(releases) if release]
+
+
+def _common(choice: Choice[Any]) -> dict[str, Any]:
+    return {
+        "version": str(choice.state.version) if choice.state.version else None,
+        "source": choice.source,
+        "action": choice.action,
+        "download": choice.download._asdict() if choice.download else None,
+    }
+
+
+def _driver(solution: Solution) -> dict[str, Any]:
+    planned, choice = solution.planned, solution.stack.driver
+    version, ours = choice.state.version, not drivers.is_left_alone(planned, solution.wishes)
+    # A driver that someone else set up, and that works, keeps its options and its way of being signed.
+    configured = ours and (choice.action != "keep" or "driver" in planned.host.managed)
+    kernels = target_kernels(planned) if ours else []
+    return {
+        **_common(choice),
+        "branch": str(lookup.branch_number(version)) if version else None,
+        "flavor": choice.state.flavor,
+        "kernels": [{"release": kernel.release, "compiler": _kernel_compiler(planned, kernel)} for kernel in kernels],
+        "module_options": list(_module_options(solution)) if configured else [],
+        "signed": configured and drivers.uses_signed_modules(planned, solution.wishes, choice.source),
+        "fabric_manager": ours and module.has_nvswitch(planned.host),
+    }
+
+
+def _kernel_compiler(planned: PlannedHost, kernel: Kernel) -> str | None:
+    if not planned.platform:
+        return None
+    major = kernel.compiler.major if kernel.compiler else None
+    if not major and planned.platform.id == "amzn2" and kernel.version and kernel.version >= AMZN2_KERNEL_GCC[0]:
+        major = AMZN2_KERNEL_GCC[1]
+    default = planned.host.compiler.major if planned.host.compiler else planned.platform.compilers[0]
+    return planned.platform.gcc_name.format(major) if major and major > default else None
+
+
+def _module_options(solution: Solution) -> Iterator[str]:
+    host, driver = solution.planned.host, solution.stack.driver.state
+    branch = driver.version.major if driver.version else 0
+    if driver.flavor == "proprietary" and drivers.runs_without_gsp(host) and branch >= FIRST_WITH_GSP:
+        yield "NVreg_EnableGpuFirmware=0"
+    workstation = driver_cuda.geforce(host) or any("rtx" in gpu.name.lower() for gpu in host.gpus or ())
+    if driver.flavor == "open" and branch < FIRST_WITH_OPEN_GEFORCE and workstation:
+        yield "NVreg_OpenRmEnableUnsupportedGpus=1"
+
+
+def _toolkit(solution: Solution) -> dict[str, Any] | None:
+    choice = solution.stack.toolkit
+    if not choice:
+        return None
+    compiler = toolkits.host_compiler(solution.planned, choice.state.version) if choice.state.nvcc else None
+    return {
+        **_common(choice),
+        "series": str(choice.state.version.series),
+        "path": choice.state.root,
+        "components": solution.wishes.components,
+        "host_compiler": compiler[0] if compiler else None,
+    }
+
+
+def _cudnn(solution: Solution, cuda: str | None) -> dict[str, Any] | None:
+    return {**_common(solution.stack.cudnn), "cuda": cuda} if solution.stack.cudnn else None
+
+
+def _reboot_likely(solution: Solution) -> bool:
+    host = solution.planned.host
+    if host.image_build or drivers.is_left_alone(solution.planned, solution.wishes):
+        return False
+    swapped = solution.stack.driver.action != "keep" or host.driver.loaded != host.driver.release
+    return any(module.nouveau(host)) or bool(host.driver.loaded and swapped)
+
+
+def _variables(solution: Solution) -> Iterator[tuple[str, Any]]:
+    """The settings that give a later host the same stack."""
+    stack, wishes = solution.stack, solution.wishes
+    driver = stack.driver
+    if wishes.driver_source == "host":
+        yield "nvidia_driver_source", "host"
+    elif driver.state.version and not drivers.is_left_alone(solution.planned, wishes):
+        # A forecast knows the branch, but not the release that the repository has of it.
+        guessed = driver.action != "keep" and not driver.download and solution.planned.host.available.drivers is None
+        version = (wishes.driver.pin or driver.state.version.major) if guessed else driver.state.version
+        yield "nvidia_driver_version", str(version)
+        yield "nvidia_driver_flavor", driver.state.flavor or "auto"
+        yield "nvidia_driver_source", wishes.driver_source if guessed or driver.source == "host" else driver.source
+    yield "cuda_toolkit_version", str(stack.toolkit.state.version) if stack.toolkit else "none"
+    yield "cuda_toolkit_components", wishes.components
+    yield "cudnn_version", str(stack.cudnn.state.version) if stack.cudnn else "none"
+    for name, wish in (("nvidia_driver", wishes.driver), ("cuda_toolkit", wishes.toolkit), ("cudnn", wishes.cudnn)):
+        if wish.download:
+            yield f"{name}_download", {"url": wish.download.url, "checksum": f"sha256:{wish.download.sha256}"}

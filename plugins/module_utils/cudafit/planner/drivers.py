@@ -1,0 +1,208 @@
+"""The drivers that a host could have, best first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..catalog import lookup
+from ..catalog.driver_runfiles import RUNFILES
+from ..catalog.drivers import BRANCHES, CATALOG_DATE
+from ..catalog.ec2 import FAMILIES_WITHOUT_GSP
+from ..base.findings import CudafitError, Finding
+from ..rules import driver_cuda, module, pairing
+from ..rules.driver import is_fractional
+from ..model.snapshot import Driver, Snapshot
+from ..base.version import Version
+from .choice import Choice, Standing, not_offered
+from .planned_host import PlannedHost
+from .wishes import Download, Wishes
+
+SOURCES = ("distribution", "nvidia", "runfile")
+MAINTAINED = [row.number for row in BRANCHES if (row.long_term_until or "") >= CATALOG_DATE]
+
+
+class _Offer(NamedTuple):
+    version: Version
+    flavor: str
+    source: str
+    download: Download | None = None
+
+
+def choices(planned: PlannedHost, wishes: Wishes) -> list[Choice[Driver]]:
+    if is_left_alone(planned, wishes):
+        return [_left_alone(planned, wishes)]
+    host = planned.host
+    record = host.managed.get("driver")
+    unfinished = record.version if record and not record.complete else None
+    found = [Choice(_settled(host), _source(host), "keep", Standing.CURRENT)] if _can_keep(host, wishes) else []
+    every = list(_offers(planned, wishes, unfinished))
+    wanted = [offer for offer in every if _is_wanted(offer, planned, wishes)]
+    seen = set()
+    for offer in sorted(wanted, key=lambda offer: _rank(offer, planned, unfinished)):
+        key = (lookup.branch_number(offer.version), offer.flavor, offer.source)
+        if key not in seen:
+            seen.add(key)
+            found.append(_install(offer, planned, wishes, offer.version == unfinished))
+    if not found:
+        raise CudafitError(_nothing_offered(planned, wishes, every))
+    return found
+
+
+def is_left_alone(planned: PlannedHost, wishes: Wishes) -> bool:
+    return planned.host.borrows_driver or wishes.driver_source == "host" or is_fractional(planned.host)
+
+
+def runs_without_gsp(host: Snapshot) -> bool:
+    return (host.ec2_type or "").partition(".")[0] in FAMILIES_WITHOUT_GSP
+
+
+def uses_signed_modules(planned: PlannedHost, wishes: Wishes, source: str) -> bool:
+    ubuntu = planned.host.os.id == "ubuntu" and source == "distribution"
+    return bool(planned.host.secure_boot) and ubuntu and not wishes.signing_key
+
+
+def _left_alone(planned: PlannedHost, wishes: Wishes) -> Choice[Driver]:
+    host, pin = planned.host, wishes.driver.pin
+    if host.image_build and wishes.driver_source == "host":
+        return Choice(Driver(), "host", "keep", Standing.CURRENT)
+    objections = pairing.errors(pairing.run(pairing.MODULE, host))
+    if pin and host.driver.release and not _is_pinned(host.driver.release, pin):
+        owner = "Windows" if host.wsl else "the host"
+        message = f"nvidia_driver_version is {pin}, but the driver is {host.driver.release}, and it belongs to {owner}."
+        objections.append(Finding("driver-not-ours", message, "leave nvidia_driver_version on auto for this host."))
+    # A Linux libcuda in WSL2 is removed, after which the loader finds the one from Windows.
+    state = replace(_settled(host), missing=host.driver.missing, libcuda_missing=host.driver.libcuda_missing)
+    return Choice(state, "host", "keep", Standing.CURRENT, objections=tuple(objections))
+
+
+def _settled(host: Snapshot) -> Driver:
+    """The installed driver, without the faults that a run repairs."""
+    driver = host.driver
+    compat = driver_cuda.valid_compat(host)
+    return Driver(
+        version=driver.release,
+        loaded=driver.loaded if driver.loaded == driver.release else None,
+        cuda=driver_cuda.cuda_level(host) if driver.cuda else None,
+        flavor=driver.flavor,
+        libcuda=driver.libcuda if compat else None,
+        grid=driver.grid,
+    )
+
+
+def _source(host: Snapshot) -> str:
+    return host.driver.source if host.driver.source and host.driver.source in SOURCES else "host"
+
+
+def _is_pinned(version: Version, pin: Version) -> bool:
+    return version.within(pin) or pin.parts == (lookup.branch_number(version),)
+
+
+def _can_keep(host: Snapshot, wishes: Wishes) -> bool:
+    driver, record, pin = host.driver, host.managed.get("driver"), wishes.driver.pin
+    if not driver.release or driver.missing or driver.libcuda_missing or (record and not record.complete):
+        return False
+    return (
+        (not pin or _is_pinned(driver.release, pin))
+        and wishes.flavor in ("auto", driver.flavor)
+        and wishes.driver_source in ("auto", driver.source)
+        and not any(finding.code == "secure-boot" for finding in module.loaded(host))
+    )
+
+
+def _offers(planned: PlannedHost, wishes: Wishes, unfinished: Version | None) -> Iterator[_Offer]:
+    if wishes.driver.pin and wishes.driver.download:
+        yield from _in_each_flavor(wishes.driver.pin, "runfile", wishes.driver.download)
+        return
+    if planned.host.available.drivers is not None:
+        yield from (_Offer(row.version, row.flavor, row.source) for row in planned.host.available.drivers)
+    else:
+        yield from _forecast(planned, wishes, unfinished)
+    for row in RUNFILES:
+        url = row.url.replace("/Linux-x86_64/", "/aarch64/").replace("x86_64", "aarch64") if planned.arm else row.url
+        if download := wishes.download(url, row.sha256_arm if planned.arm else row.sha256):
+            yield from _in_each_flavor(row.version, "runfile", download)
+
+
+def _forecast(planned: PlannedHost, wishes: Wishes, unfinished: Version | None) -> Iterator[_Offer]:
+    platform, pin = planned.platform, wishes.driver.pin
+    if not platform or not platform.repository:
+        return
+    exact = [version for version in (pin, unfinished) if version and len(version.parts) > 1]
+    for row in BRANCHES:
+        versions = [row.newest, *(v for v in exact if v.major == row.number and v < row.newest)]
+        for version in versions:
+            if row.number in platform.distribution_branches:
+                yield from _in_each_flavor(version, "distribution")
+            if platform.first_nvidia_branch and row.number >= platform.first_nvidia_branch:
+                yield from _in_each_flavor(version, "nvidia")
+    # The index is read next, and only it can say that a pin does not exist.
+    if wishes.install and pin:
+        for source in SOURCES[:2]:
+            yield from _in_each_flavor(pin, source)
+
+
+def _in_each_flavor(version: Version, source: str, download: Download | None = None) -> Iterator[_Offer]:
+    row = lookup.branch(version)
+    for flavor in row.flavors if row else ("proprietary",):
+        yield _Offer(version, flavor, source, download)
+
+
+def _is_wanted(offer: _Offer, planned: PlannedHost, wishes: Wishes) -> bool:
+    limit = planned.platform.last_auto_branch if planned.platform and not wishes.driver.pin else None
+    return (
+        wishes.driver.allows(offer.version)
+        and wishes.flavor in ("auto", offer.flavor)
+        and wishes.driver_source in ("auto", offer.source)
+        and offer.source in SOURCES
+        and not (limit and offer.version.major > limit)
+    )
+
+
+def _rank(offer: _Offer, planned: PlannedHost, unfinished: Version | None) -> tuple[object, ...]:
+    branch, row = lookup.branch_number(offer.version), lookup.branch(offer.version)
+    maintained = branch in MAINTAINED and not planned.gpu_is_newer_than_catalog
+    preferred = row.flavors[0] if row and not runs_without_gsp(planned.host) else "proprietary"
+    return (
+        offer.version != unfinished,
+        (0, branch) if maintained else (1, -branch),
+        offer.source == "runfile",
+        offer.flavor != preferred,
+        SOURCES.index(offer.source),
+        [-part for part in offer.version.parts],
+    )
+
+
+def _install(offer: _Offer, planned: PlannedHost, wishes: Wishes, unfinished: bool) -> Choice[Driver]:
+    objections = []
+    if planned.host.secure_boot and not wishes.signing_key and not uses_signed_modules(planned, wishes, offer.source):
+        objections.append(
+            Finding(
+                "secure-boot",
+                f"Secure Boot is on, and would refuse the unsigned module of driver {offer.version} ({offer.source}).",
+                "give a module signing key that is enrolled on this host, or turn Secure Boot off. "
+                "On Ubuntu, a branch from the source `distribution` comes signed.",
+            )
+        )
+    return Choice(
+        Driver(version=offer.version, flavor=offer.flavor),
+        offer.source,
+        "replace" if planned.host.driver.release else "install",
+        Standing.CURRENT if unfinished else Standing.NEW,
+        offer.download,
+        tuple(objections),
+    )
+
+
+def _nothing_offered(planned: PlannedHost, wishes: Wishes, offers: list[_Offer]) -> Finding:
+    pin = wishes.driver.pin
+    row = lookup.branch(pin) if pin else None
+    if pin and row and row.number == pin.major and wishes.flavor not in ("auto", *row.flavors):
+        message = f"Branch {row.number} has no {wishes.flavor} kernel module."
+        return Finding("module-flavor", message, "leave nvidia_driver_flavor on auto, or choose another branch.")
+    where = f"for {planned.title}"
+    where += f" from the source {wishes.driver_source}" * (wishes.driver_source != "auto")
+    where += f" with the {wishes.flavor} module" * (wishes.flavor != "auto")
+    others = (o.version for o in offers if wishes.driver_source in ("auto", o.source) and o.version != pin)
+    return not_offered("nvidia_driver_version", pin, where, others)

@@ -1,0 +1,39 @@
+"""The planner, from plain data to plain data. It reads nothing but its arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..model.fields import Field
+from ..base.findings import CudafitError
+from ..model.snapshot import Snapshot, read_snapshot
+from ..model.spelling import BadSetting
+from .caveats import caveats
+from .document import document
+from .refusal import refuse
+from .solution import NothingFits, solve
+from .summary import summary
+
+
+def make_plan(snapshot: Mapping[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """`arguments` are those of the module cuda_plan. A refusal is a CudafitError with `alternatives`."""
+    host = read_host(snapshot, arguments)
+    try:
+        solution = solve(host, arguments)
+    except NothingFits as error:
+        raise refuse(host, arguments, error.search.objections(), ()) from None
+    except CudafitError as error:
+        raise refuse(host, arguments, error.findings, error.guesses if isinstance(error, BadSetting) else ()) from None
+    plan, findings = document(solution), caveats(solution)
+    return {
+        "plan": plan,
+        "findings": [finding.as_dict() for finding in findings],
+        "summary": summary(solution, plan, findings),
+    }
+
+
+def read_host(snapshot: Mapping[str, Any], arguments: Mapping[str, Any]) -> Snapshot:
+    stored = Field(snapshot, "snapshot")["available"].entries()
+    available = {**{key: field.value for key, field in stored.items()}, **(arguments.get("available") or {})}
+    return read_snapshot({**snapshot, "available": available})

@@ -1,0 +1,134 @@
+"""Why each layer was chosen, and what the user does next."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from ..catalog import lookup
+from ..catalog.toolkits import PREFERRED_MAJOR
+from ..rules.driver_cuda import cuda_level
+from ..workloads.build import Build
+from . import drivers
+from .solution import Solution
+
+
+def reasons(solution: Solution) -> list[str]:
+    parts = (_gpus, _workloads, _driver, _toolkit, _cudnn)
+    return list(dict.fromkeys(reason for part in parts for reason in part(solution)))
+
+
+def next_steps(solution: Solution, env: dict[str, str]) -> Iterator[str]:
+    for build in solution.builds:
+        if build.pip:
+            yield f"pip install {build.pip}" + (f"  # Python {build.python}" if build.python else "")
+    if dependencies := [build.mix for build in solution.builds if build.mix]:
+        pairs = ", ".join(f"{json.dumps(name)} => {json.dumps(value)}" for name, value in env.items())
+        yield f"Mix.install([{', '.join(dependencies)}], system_env: %{{{pairs}}})"
+    exported, target = solution.planned.host.exported, env.get("XLA_TARGET")
+    before = (exported or {}).get("XLA_TARGET")
+    if target and target != before:
+        change = f"XLA_TARGET changes from {before} to {target}." if before else f"XLA_TARGET is now {target}."
+        yield (
+            f"{change} If xla was built before, remove ~/.cache/xla and run `mix deps.clean xla exla --build`; "
+            "in a notebook, pass `force: true` to Mix.install once."
+        )
+
+
+def _gpus(solution: Solution) -> Iterator[str]:
+    for gpu in solution.planned.host.gpus or ():
+        if not gpu.cc or lookup.cc_is_newer_than_catalog(gpu.cc):
+            continue
+        row = lookup.capability(gpu.cc)
+        if row.last_branch:
+            limit = f"{row.last_branch} is the last driver branch for it, and {row.last_toolkit} the last toolkit"
+        else:
+            limit = f"it needs driver {row.first_branch} and CUDA {row.first_toolkit} or later"
+        yield f"{gpu.name} is {row.architecture} ({gpu.cc}); {limit}."
+    if solution.planned.gpu_is_newer_than_catalog:
+        yield "A GPU is newer than the catalog, so the newest driver and toolkit come first."
+
+
+def _workloads(solution: Solution) -> Iterator[str]:
+    for build in solution.builds:
+        if build.own_cuda:
+            yield f"{build.spelling} brings its own CUDA, and needs only the driver."
+        elif needs := _needs(build):
+            yield f"{build.spelling} needs {', '.join(needs)}."
+        if build.links_in_driver:
+            yield f"{build.spelling} fails with a toolkit that is newer than the driver's CUDA level."
+    if solution.builds and solution.stack.toolkit and all(build.own_cuda for build in solution.builds):
+        yield "The toolkit serves only nvcc and the proof; cuda_toolkit_version: none leaves it out."
+
+
+def _needs(build: Build) -> list[str]:
+    needs = []
+    if build.cuda:
+        later = build.cuda.major >= 11 and build.cuda.minor and not build.same_series
+        needs.append(f"CUDA {build.cuda}" + (f" or a later {build.cuda.major}.x" if later else ""))
+    if build.cudnn:
+        needs.append(f"cuDNN {build.cudnn}" + (f" or a later {build.cudnn.major}.x" if build.cudnn.minor else ""))
+    return needs + [name.upper() for name, _ in build.libraries]
+
+
+def _driver(solution: Solution) -> Iterator[str]:
+    planned, wishes, choice = solution.planned, solution.wishes, solution.stack.driver
+    version, host = choice.state.version, planned.host
+    if drivers.is_left_alone(planned, wishes) or not version:
+        yield f"The driver belongs to {'Windows' if host.wsl else 'the host'}: it is checked, and never installed."
+        return
+    if choice.action == "keep":
+        yield f"Driver {version} is installed and fits, so it is kept."
+        return
+    branch = lookup.branch_number(version)
+    if wishes.driver.pin:
+        yield f"Driver {wishes.driver.pin} is pinned."
+    elif planned.platform and branch == planned.platform.last_auto_branch:
+        yield f"Branch {branch} is the newest that is known to work on {planned.title}."
+    elif branch in drivers.MAINTAINED:
+        yield f"Branch {branch} is the oldest maintained long-term branch that fits."
+    else:
+        yield f"No maintained long-term branch fits, and {branch} is the newest that does."
+    if choice.action == "replace" and not wishes.driver.pin:
+        yield f"The installed driver {host.driver.release} is replaced: it is incomplete, or does not fit the rest."
+    if drivers.runs_without_gsp(host) and choice.state.flavor == "proprietary":
+        yield f"On a {host.ec2_type}, AWS runs the proprietary module with GSP firmware off."
+    if drivers.uses_signed_modules(planned, wishes, choice.source):
+        yield "Secure Boot is on, so the modules are Ubuntu's signed ones."
+    if choice.source == "runfile" and planned.repository and wishes.driver_source == "auto" and not wishes.driver.download:
+        yield f"No repository for {planned.title} has driver {version}, so it comes from the runfile."
+
+
+def _toolkit(solution: Solution) -> Iterator[str]:
+    choice, wish, level = solution.stack.toolkit, solution.wishes.toolkit, cuda_level(solution.outcome)
+    if not choice:
+        return
+    version = choice.state.version
+    if choice.action == "keep":
+        yield f"CUDA {version} is installed and fits, so it is kept."
+        return
+    if wish.pin:
+        yield f"CUDA {wish.pin} is pinned."
+    elif choice.action == "replace":
+        yield f"CUDA {version} is installed again, because its tree is incomplete or mixed."
+    elif level and version.series > level:
+        yield f"No toolkit at or below the driver's CUDA level, {level}, fits; {version} is the nearest above it."
+    else:
+        below = f" at or below the driver's CUDA level, {level}," if level else ""
+        stays = level and level.major > PREFERRED_MAJOR == version.major
+        yield f"CUDA {version} is the newest{below} that fits" + (
+            f"; nothing here needs CUDA {level.major}." if level and stays else "."
+        )
+    if choice.source == "runfile" and solution.planned.repository and not wish.download:
+        yield f"The {solution.planned.repository} repository lacks CUDA {version}, so it comes from the runfile."
+
+
+def _cudnn(solution: Solution) -> Iterator[str]:
+    choice, pin = solution.stack.cudnn, solution.wishes.cudnn.pin
+    if choice and choice.action == "keep":
+        yield f"cuDNN {choice.state.version} is installed and fits, so it is kept."
+    elif choice and pin:
+        yield f"cuDNN {pin} is pinned."
+    elif choice:
+        limits = "toolkit, GPU, glibc and workloads" if solution.builds else "toolkit, GPU and glibc"
+        yield f"cuDNN {choice.state.version} is the newest on offer for this {limits}."

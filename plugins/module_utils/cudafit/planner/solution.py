@@ -1,0 +1,112 @@
+"""From arguments to the stack that is chosen, with no explaining yet."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from ..model import target
+from ..base.findings import CudafitError, Finding
+from ..rules import pairing
+from ..rules.workloads import has_library, running_build
+from ..model.snapshot import Snapshot
+from ..model.spelling import BadSetting
+from ..base.version import Version
+from ..workloads.build import Build
+from . import disk_space
+from .choice import Stack
+from .search import Search
+from .planned_host import PlannedHost
+from .wishes import Wishes, read_wishes
+
+
+class NothingFits(Exception):
+    """Finding out why takes longer than finding that, so it is left to whoever wants to know."""
+
+    def __init__(self, search: Search) -> None:
+        super().__init__()
+        self.search = search
+
+
+class ExtraLibrary(NamedTuple):
+    name: str
+    minimum: Version | None
+    action: str
+
+
+@dataclass(frozen=True)
+class Solution:
+    planned: PlannedHost
+    wishes: Wishes
+    stack: Stack
+    outcome: Snapshot
+    builds: tuple[Build, ...]  # one for each workload
+    libraries: tuple[ExtraLibrary, ...]
+
+    @property
+    def space(self) -> list[disk_space.Part]:
+        return disk_space.parts(self.stack, self.wishes, sum(library.action != "keep" for library in self.libraries))
+
+    @property
+    def shortages(self) -> list[Finding]:
+        return list(disk_space.shortages(self.planned.host, self.space, self.wishes.cache_dir))
+
+    @property
+    def provisional(self) -> bool:
+        available, stack = self.planned.host.available, self.stack
+        layers = (
+            (stack.driver, available.drivers),
+            (stack.toolkit, available.toolkits),
+            (stack.cudnn, available.cudnn),
+        )
+        unread = any(choice and choice.action != "keep" and offers is None for choice, offers in layers)
+        libraries = available.toolkits is None and any(library.action != "keep" for library in self.libraries)
+        return bool(self.planned.repository) and (unread or libraries)
+
+
+def needs_no_host(arguments: Mapping[str, Any]) -> bool:
+    return target.is_set(arguments.get("os")) and not arguments.get("install")
+
+
+def solve(host: Snapshot, arguments: Mapping[str, Any]) -> Solution:
+    if needs_no_host(arguments):
+        if not target.is_set(arguments.get("gpu")):
+            raise BadSetting("cudafit_os is set, but cudafit_gpu is not.", "set both to plan with no host, or neither.")
+        host = replace(target.fresh_host(arguments["os"]), available=host.available)
+    wishes = read_wishes(arguments)
+    planned = PlannedHost.of(target.select_gpus(host, arguments.get("gpu"), arguments.get("ignore_gpus")))
+    blockers = pairing.errors(pairing.run(pairing.MACHINE, planned.host))
+    if (wishes.install or planned.arch not in ("x86_64", "sbsa")) and (unsupported := planned.unsupported()):
+        blockers.append(unsupported)
+    if blockers:
+        raise CudafitError(*blockers)
+    search = Search(planned, wishes)
+    stack = search.best()
+    if not stack:
+        raise NothingFits(search)
+    outcome = search.outcome(stack)
+    builds = tuple(filter(None, (running_build(outcome, workload) for workload in wishes.workloads)))
+    solution = Solution(
+        planned, wishes, stack, outcome, builds, _libraries(planned, outcome, builds) if stack.toolkit else ()
+    )
+    if wishes.install and not solution.provisional and solution.shortages:
+        raise CudafitError(*solution.shortages)
+    return solution
+
+
+def attempt(host: Snapshot, arguments: Mapping[str, Any]) -> Solution | None:
+    try:
+        return solve(host, arguments)
+    except (CudafitError, NothingFits):
+        return None
+
+
+def _libraries(planned: PlannedHost, outcome: Snapshot, builds: tuple[Build, ...]) -> tuple[ExtraLibrary, ...]:
+    needs = [need for build in builds for need in build.libraries]
+    host = replace(outcome, libraries=planned.host.libraries)
+    found = []
+    for name in dict.fromkeys(name for name, _ in needs):
+        minimum = max((least for other, least in needs if other == name and least), default=None)
+        found.append(ExtraLibrary(name, minimum, "keep" if has_library(host, name, minimum) else "install"))
+    return tuple(found)

@@ -1,0 +1,146 @@
+"""What the user asked for, read from the arguments of cuda_plan."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from ..model import spelling, target
+from ..model.spelling import BadSetting
+from ..base.version import Version
+from ..workloads.build import Workload
+from ..workloads.declared import read_workload
+
+VARIABLES = {
+    "driver": "nvidia_driver_version",
+    "flavor": "nvidia_driver_flavor",
+    "driver_source": "nvidia_driver_source",
+    "toolkit": "cuda_toolkit_version",
+    "components": "cuda_toolkit_components",
+    "cudnn": "cudnn_version",
+    "driver_download": "nvidia_driver_download",
+    "toolkit_download": "cuda_toolkit_download",
+    "cudnn_download": "cudnn_download",
+    "workloads": "cudafit_workloads",
+    "gpu": "cudafit_gpu",
+    "os": "cudafit_os",
+    "ignore_gpus": "cudafit_ignore_gpus",
+    "checksums": "cudafit_checksums",
+}
+COMPONENTS = ("runtime", "compiler", "full")  # each includes those before it
+_RELEASE_PARTS = {"driver": 2, "toolkit": 3, "cudnn": 3}
+_URL = re.compile(r"(?:https?://[^\s/@]+|file://)(?:/[^\s?#]*)?/([^\s/?#]+)(?:\?\S*)?")
+_FILE = re.compile(r"\w[\w.+-]*")
+
+
+class Download(NamedTuple):
+    url: str
+    sha256: str
+    file: str
+
+
+@dataclass(frozen=True)
+class Wish:
+    """For one layer. With no pin, it is `auto`."""
+
+    pin: Version | None = None
+    none: bool = False
+    download: Download | None = None
+
+    def allows(self, version: Version) -> bool:
+        return self.pin is None or version.within(self.pin)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    driver: Wish
+    flavor: str
+    driver_source: str
+    toolkit: Wish
+    components: str
+    cudnn: Wish
+    workloads: tuple[Workload, ...]
+    checksums: Mapping[str, str]
+    install: bool
+    signing_key: bool
+    cache_dir: str
+
+    def download(self, url: str, sha256: str | None) -> Download | None:
+        """A file from the catalog, if a digest for it is known."""
+        file = url.rpartition("/")[2]
+        digest = self.checksums.get(file, sha256)
+        return Download(url, digest, file) if digest else None
+
+
+def read_wishes(arguments: Mapping[str, Any]) -> Wishes:
+    def choice(name: str, *allowed: str) -> str:
+        return spelling.choice(arguments.get(name), VARIABLES[name], allowed)
+
+    driver, toolkit, cudnn = (_layer(arguments, layer) for layer in _RELEASE_PARTS)
+    if toolkit.none and cudnn.pin:
+        message = f"cudnn_version is {cudnn.pin}, but cuDNN needs a toolkit, and cuda_toolkit_version is none."
+        raise BadSetting(message, "set both to none, or neither.")
+    source = choice("driver_source", "auto", "distribution", "nvidia", "runfile", "host")
+    if driver.download and source not in ("auto", "runfile"):
+        message = f"nvidia_driver_download names a runfile, but nvidia_driver_source is {source}."
+        raise BadSetting(message, "leave one of them out.")
+    return Wishes(
+        driver=driver,
+        flavor=choice("flavor", "auto", "open", "proprietary"),
+        driver_source=source,
+        toolkit=toolkit,
+        components=choice("components", "compiler", "runtime", "full"),
+        cudnn=Wish(none=True) if toolkit.none else cudnn,
+        workloads=tuple(map(_workload, target.entries(arguments.get("workloads")))),
+        checksums={
+            str(file): _digest(digest, f"cudafit_checksums[{file}]")
+            for file, digest in (arguments.get("checksums") or {}).items()
+        },
+        install=bool(arguments.get("install")),
+        signing_key=bool(arguments.get("signing_key")),
+        cache_dir=arguments.get("cache_dir") or "/var/cache/cudafit",
+    )
+
+
+def _layer(arguments: Mapping[str, Any], layer: str) -> Wish:
+    value, variable, source = arguments.get(layer), VARIABLES[layer], VARIABLES[f"{layer}_download"]
+    word = spelling.normalize_setting(value)
+    if (layer, word) == ("driver", "none"):
+        raise BadSetting(f"{variable} is none.", "to leave the driver alone, set nvidia_driver_source: host.")
+    if word == "latest":
+        raise BadSetting(f"{variable} is latest.", "set it to auto, which takes the newest version that fits.")
+    pin = None if word in ("auto", "none") else spelling.version(value, variable, layer)
+    if not arguments.get(f"{layer}_download"):
+        return Wish(pin, word == "none")
+    if not pin or len(pin.parts) < _RELEASE_PARTS[layer]:
+        raise BadSetting(f"{source} is set, but {variable} is {word}.", f"set {variable} to that file's full version.")
+    return Wish(pin, download=_download(arguments[f"{layer}_download"], source))
+
+
+def _download(value: object, variable: str) -> Download:
+    """The messages never repeat the address, which may hold a password."""
+    if not isinstance(value, Mapping) or set(value) != {"url", "checksum"}:
+        raise BadSetting(f"{variable} must have two keys.", "write it as {url: https://..., checksum: sha256:...}.")
+    found = _URL.fullmatch(str(value["url"]).strip())
+    if not found or not _FILE.fullmatch(unquote(found[1])):
+        fix = "give an http, https or file address that ends in a file name. A login belongs in cudafit_mirror."
+        raise BadSetting(f"The url of {variable} is not the plain address of a file.", fix)
+    return Download(found[0], _digest(value["checksum"], f"The checksum of {variable}"), unquote(found[1]))
+
+
+def _digest(value: object, name: str) -> str:
+    found = re.fullmatch(r"(?:sha256:)? *([0-9a-f]{64})", str(value).strip().lower())
+    if not found:
+        raise BadSetting(f"{name} is not a SHA-256 digest.", "give the 64 digits that `sha256sum` prints.")
+    return found[1]
+
+
+def _workload(entry: object) -> Workload:
+    """The pairing check passes over a workload whose needs are unknown. A plan cannot be made for it."""
+    workload = read_workload(entry)
+    if not workload.builds:
+        raise BadSetting(workload.notes[0].message, workload.notes[0].fix, code="unknown-workload")
+    return workload

@@ -1,0 +1,125 @@
+"""NVIDIA's kernel module: the one that is loaded, those on disk, and what the kernel said about them."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from . import binaries
+from ..host.machine import Machine
+
+# Debian renames the module after its package.
+_FILE = re.compile(r"nvidia(?P<variant>-current(?:-open)?|-open|-tesla(?:-\d+)?|-legacy-\d+xx)?\.ko(?:\.\w+)?")
+_FOLDERS = (
+    "updates/dkms",
+    "updates",
+    "extra",
+    "extra/nvidia*",
+    "kernel/nvidia*",
+    "kernel/drivers/video",
+    "extramodules",
+)
+_SIGNED = b"~Module signature appended~\n"
+_DISTRIBUTION_SIGNERS = ("Canonical Ltd.", "Debian Secure Boot")
+_ENROLLED_KEYS = ("mok-variables/MokListRT", "efivars/MokListRT-*")
+_MESSAGES = 4
+_IDENTIFYING = re.compile(r"serial|uuid|GPU-[0-9a-f]{8}|@|\bpid\b|name=|client '", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Module:
+    version: str | None
+    flavor: str | None = None
+    path: str = ""
+
+
+def parse_proc_version(text: str) -> Module | None:
+    found = re.search(r"NVRM version:.*?\s(\d{3,}\.\d+(?:\.\d+)?)\s", f"{text}\n")
+    return Module(found[1], "open" if "Open Kernel Module" in found[0] else "proprietary") if found else None
+
+
+def loaded_module(machine: Machine) -> Module | None:
+    module = parse_proc_version(machine.text("/proc/driver/nvidia/version"))
+    version = machine.text("/sys/module/nvidia/version")
+    return module or (Module(version) if re.fullmatch(r"\d+(\.\d+)+", version) else None)
+
+
+def built_modules(machine: Machine) -> dict[str, list[Module]]:
+    """By kernel release. The files count, because DKMS and the package manager both succeed without one."""
+    return {
+        release: [_examine(machine, release, path) for path in _files(machine, f"/lib/modules/{release}")]
+        for release in machine.names("/lib/modules")
+    }
+
+
+def _files(machine: Machine, folder: str) -> list[str]:
+    paths = machine.find(folder, *(f"{place}/nvidia*.ko*" for place in _FOLDERS))
+    for name in re.findall(r"/nvidia[^/\s:]*:", index := machine.text(f"{folder}/modules.dep")):
+        line_start = index.rfind("\n", 0, index.find(name)) + 1
+        paths.append(os.path.join(folder, index[line_start : index.find(":", line_start)]))
+    return [path for path in dict.fromkeys(paths) if _FILE.fullmatch(os.path.basename(path)) and machine.size(path)]
+
+
+def _examine(machine: Machine, release: str, path: str) -> Module:
+    fields = dict(re.findall(r"(\w+)=([^\0]*)", binaries.section(machine, path, ".modinfo").decode(errors="replace")))
+    if not fields:
+        # Unpacking the main module takes a second. Its small companion has the same version and licence.
+        companion = path.replace(".ko", "-modeset.ko")
+        fields = _modinfo(machine, companion if machine.is_file(companion) else path)
+    licence = fields.get("license")
+    flavor = ("proprietary" if licence == "NVIDIA" else "open") if licence else None
+    return Module(fields.get("version") or _version_in_dkms(machine, release), flavor, path)
+
+
+def _modinfo(machine: Machine, path: str) -> dict[str, str]:
+    return dict(re.findall(r"(?m)^(\w+):[ \t]+(.*)$", machine.tool("modinfo", path).text))
+
+
+def _version_in_dkms(machine: Machine, release: str) -> str | None:
+    """DKMS links kernel-<release>-<arch> to <version>/<release>/<arch>. `dkms status` says the same, slowly."""
+    links = machine.find("/var/lib/dkms", f"nvidia*/kernel-{release}-{machine.arch}")
+    versions = (re.search(r"/(\d{3,}(?:\.\d+)+)/", machine.real(link)) for link in links)
+    return next((found[1] for found in versions if found), None)
+
+
+def signature_is_trusted(machine: Machine, module: Module, log: str) -> bool | None:
+    """For a module that is not loaded, under Secure Boot."""
+    if module.path.endswith(".ko") and not _is_signed(machine, module.path):
+        return False
+    fields = _modinfo(machine, module.path)
+    signer = fields.get("signer", "")
+    if fields and not signer and not module.path.endswith(".ko"):
+        return False
+    if signer.startswith(_DISTRIBUTION_SIGNERS):
+        return True
+    enrolled = b"".join(map(machine.data, machine.find("/sys/firmware/efi", *_ENROLLED_KEYS)))
+    listing = machine.tool("mokutil", "--list-enrolled")
+    if signer and (enrolled or listing.status == 0):
+        return signer.encode() in enrolled or signer in listing.text or signer in machine.text("/proc/keys")
+    return False if re.search(r"module with unavailable key is rejected|unsigned module loading", log) else None
+
+
+def _is_signed(machine: Machine, path: str) -> bool:
+    with suppress(OSError), machine.open(path) as handle:
+        handle.seek(-len(_SIGNED), os.SEEK_END)
+        return handle.read() == _SIGNED
+    return False
+
+
+def kernel_log(machine: Machine) -> str:
+    output = machine.tool("dmesg")
+    if output.status != 0:
+        machine.unreadable.append("the kernel log")
+    return output.text
+
+
+def driver_messages(log: str) -> list[str]:
+    """The driver's last messages, less those that identify a card, a process or a build host."""
+    messages: list[str] = []
+    for prefix, words in re.findall(r"(?m)^(.*?)NVRM:(.*)", log):
+        continues = messages and not prefix.strip() and (prefix or not messages[-1].endswith("."))
+        messages.append(" ".join(f"{messages.pop() if continues else ''} {words}".split()))
+    harmless = [message for message in messages if message and not _IDENTIFYING.search(message)]
+    return list(dict.fromkeys(reversed(harmless)))[:_MESSAGES][::-1]

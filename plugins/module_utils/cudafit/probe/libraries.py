@@ -1,0 +1,92 @@
+"""cuDNN, NCCL and NVSHMEM, as the login user's programs would find them."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from . import binaries
+from .context import Context, is_release_of
+from .installed_packages import Package
+from .loader import file_version
+from ..host.machine import known
+from .toolkits import Toolkit, library_folders
+
+_CUDNN_MAJORS = range(12, 4, -1)
+_ARCHIVES = "/opt/cudafit/cudnn"
+_OTHERS = {
+    "nccl": ("libnccl.so.2", r"libnccl2?"),
+    "nvshmem": ("libnvshmem_host.so.3", r"libnvshmem\d+-cuda-\d+"),
+}
+
+
+def read_cudnn(context: Context, toolkits: list[Toolkit]) -> list[dict[str, Any]]:
+    """One of each major. A copy inside a toolkit that is not active is of no use to anybody, and is left out."""
+    machine = context.machine
+    folders = [path for toolkit in toolkits if toolkit["active"] for path in library_folders(machine, toolkit["path"])]
+    record = context.managed.get("cudnn", {})
+    folders.append(f"{_ARCHIVES}/{record.get('version')}-cuda{record.get('cuda')}/lib")
+    found = []
+    for major in _CUDNN_MAJORS:
+        soname = f"libcudnn.so.{major}"
+        picked = context.loader.pick(soname)
+        path = picked or next(filter(machine.is_file, (f"{folder}/{soname}" for folder in folders)), None)
+        if path:
+            found.append({**_describe_cudnn(context, machine.real(path), major), "on_loader_path": bool(picked)})
+    return sorted(found, key=lambda cudnn: (not cudnn["on_loader_path"], not context.record("cudnn", cudnn["version"])))
+
+
+def _describe_cudnn(context: Context, path: str, major: int) -> dict[str, Any]:
+    archive = re.match(rf"{_ARCHIVES}/([\d.]+)-cuda(\d+)/", path)
+    if archive:
+        return {"version": archive[1], "cuda": archive[2], "path": path, "source": "archive"}
+    version = file_version(context.machine, path)
+    package = _owner(context, rf"libcudnn{major}(-cuda-\d+)?", path, version)
+    if package and _cuda_of(package):
+        return {"version": package.upstream, "cuda": _cuda_of(package), "path": path, "source": "nvidia"}
+    answers = context.vendor.ask(cudnn=path)
+    version = answers.get("version") or version or _header_version(context, path, major)
+    return known(version=version, cuda=answers.get("cuda") or _linked_cuda(context, path), path=path, source="host")
+
+
+def _header_version(context: Context, path: str, major: int) -> str:
+    """For a library from a wheel, whose file name has only the major."""
+    header = context.machine.text(f"{os.path.dirname(path)}/../include/cudnn_version.h")
+    numbers = re.findall(r"#define CUDNN_(?:MAJOR|MINOR|PATCHLEVEL) +(\d+)", header)
+    return ".".join(numbers) if numbers[:1] == [str(major)] else str(major)
+
+
+def _linked_cuda(context: Context, path: str) -> str | None:
+    """cuDNN 8 ends the process when cuBLAS is not on the loader's path. The name of that cuBLAS tells the same."""
+    for part in context.machine.find(os.path.dirname(path), "libcudnn_ops_infer.so.8*"):
+        found = re.search(rb"libcublas(?:Lt)?\.so\.(\d+)", binaries.section(context.machine, part, ".dynstr"))
+        if found:
+            return found[1].decode()
+    return None
+
+
+def read_other_libraries(context: Context) -> list[dict[str, Any]]:
+    found = []
+    for name, (soname, pattern) in _OTHERS.items():
+        path = context.loader.pick(soname)
+        version = file_version(context.machine, path) if path else None
+        package = _owner(context, pattern, context.machine.real(path), version) if path else None
+        # NVSHMEM's packages keep their libraries in a folder for each CUDA major.
+        packages = [package] if package else [] if path else context.packages.named(pattern)
+        found += [known(name=name, version=each.upstream, cuda=_cuda_of(each)) for each in packages]
+        if path and not package:
+            found.append(known(name=name, version=version or soname.rpartition(".")[2]))
+    return found
+
+
+def _owner(context: Context, pattern: str, path: str, version: str | None) -> Package | None:
+    if not re.match(r"(/usr)?/lib(64)?/", path):
+        return None
+    packages = context.packages.named(pattern)
+    return next((package for package in packages if not version or is_release_of(package.upstream, version)), None)
+
+
+def _cuda_of(package: Package) -> str | None:
+    found = re.search(r"cuda-?(\d+)", f"{package.name} {package.version}")
+    return found[1] if found else None

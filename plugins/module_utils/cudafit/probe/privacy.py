@@ -1,0 +1,52 @@
+"""A snapshot that can be attached to a public bug report.
+
+The probe reads no serial number, and no credential gets into a snapshot. What is left is names inside paths.
+"""
+
+from __future__ import annotations
+
+import os
+import pwd
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..host.machine import User
+
+_FIRST_PERSON_UID = 1000
+# Replacing these would hide nothing, and would spoil paths that the rules read.
+_IMPERSONAL = re.compile(
+    r"root|ubuntu|debian|admin|user|nobody|localhost|nvidia|cuda|cudafit|compat|stubs|wsl|linux|python|conda|venv"
+    r"|usr|lib|lib64|local|opt|etc|bin|home|\d+|.",
+    re.IGNORECASE,
+)
+_STANDARD = re.compile(r"(/usr)?(/local/cuda[\d.-]*(/targets/\w+-linux)?)?(/lib(64)?(/\w+-linux-gnu)?(/lib[\w.-]+)?)?")
+_HOMES = re.compile(r"^(/mnt/\w/Users|(?:/[^/]+)*?/home)/[^/]+", re.IGNORECASE)
+
+
+def anonymous_here(snapshot: dict[str, Any], user: User) -> dict[str, Any]:
+    people = [entry.pw_name for entry in pwd.getpwall() if entry.pw_uid >= _FIRST_PERSON_UID]
+    host = os.uname().nodename
+    return anonymous(snapshot, home=user.home, users=[user.name, *people], hosts=[host, host.partition(".")[0]])
+
+
+def anonymous(snapshot: dict[str, Any], *, home: str, users: Iterable[str], hosts: Iterable[str]) -> dict[str, Any]:
+    names = {**{name.lower(): "HOST" for name in hosts}, **{name.lower(): "USER" for name in users}}
+    personal = sorted((name for name in names if name and not _IMPERSONAL.fullmatch(name)), key=len, reverse=True)
+    words = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, personal)) or '(?!)'})(?![a-z0-9])", re.IGNORECASE)
+    homes = "|".join(re.escape(path.rstrip("/")) for path in {home, os.path.realpath(home)} if path.strip("/"))
+
+    def path_without_names(path: str) -> str:
+        if _STANDARD.fullmatch(path):
+            return path
+        path = re.sub(rf"^(?:{homes or '(?!)'})(?=/|$)", "~", path)
+        return words.sub(lambda found: names.get(found[0].lower(), "USER"), _HOMES.sub(r"\1/USER", path))
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {clean(key): clean(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [clean(item) for item in value]
+        return path_without_names(value) if isinstance(value, str) and value.startswith("/") else value
+
+    return dict(clean(snapshot))

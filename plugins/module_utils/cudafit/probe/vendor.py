@@ -1,0 +1,42 @@
+"""Questions to NVIDIA's libraries, asked as the login user in a child process with a time limit."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import os
+import re
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from . import vendor_calls
+from ..host.machine import SYSTEM_PATH, Machine, User
+
+
+@dataclass(frozen=True)
+class Vendor:
+    machine: Machine
+    user: User
+    seconds: float
+
+    def ask(self, **libraries: str | None) -> dict[str, Any]:
+        """The answers of vendor_calls.py, with `timeout` or `crashed` if it did not reach its end."""
+        paths = {name: self.machine.locate(path) for name, path in libraries.items() if path}
+        if not paths:
+            return {}
+        user = self.user
+        request = {"libraries": paths, "uid": user.uid, "gid": user.gid, "groups": os.getgrouplist(user.name, user.gid)}
+        command = [sys.executable, "-I", "-S", "-c", inspect.getsource(vendor_calls), json.dumps(request)]
+        # This process's own environment, since its Python may depend on it. The probe is to see every GPU.
+        environment = {**self.machine.environment, "PATH": SYSTEM_PATH, "CUDA_CACHE_DISABLE": "1"}
+        environment.pop("CUDA_VISIBLE_DEVICES", None)
+        output = self.machine.run(command, environment=environment, seconds=self.seconds)
+        answers: dict[str, Any] = {}
+        for line in re.findall(rf"(?m)^{vendor_calls.MARK}(.*)$", output.text):
+            with suppress(ValueError):
+                answers.update(json.loads(line))
+        if output.status != 0:
+            answers["timeout" if output.timed_out else "crashed"] = True
+        return answers

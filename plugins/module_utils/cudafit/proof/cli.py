@@ -1,0 +1,106 @@
+"""cudafit-verify: the whole proof on this host, without Ansible."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import pwd
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..base.findings import CudafitError, Finding, Severity
+from ..rules.judge import judge
+from ..probe.host import probe
+from ..report.document import build
+from ..report.record import HostRecord
+from ..report.terminal import lines
+from ..model.target import entries
+from .benchmark import benchmark
+from .cudnn_check import check_cudnn
+from .device_check import check_devices
+from .settings import Settings
+
+FORMAT = 1
+COMMANDS = Path("/opt/cudafit/proof/commands.json")
+
+
+def main(stored: Mapping[str, Any], argv: Sequence[str] | None = None) -> int:
+    """`stored` holds the settings of the run that installed the command."""
+    parser = argparse.ArgumentParser(
+        "cudafit-verify",
+        description="Prove that each GPU of this host computes correctly and at full speed.",
+        epilog="Exits 0 when the host is verified or limited, and 1 when it failed.",
+    )
+    parser.add_argument("--seconds", type=float, help="the GEMM's time budget; a long one is a burn-in (%(default)s)")
+    parser.add_argument("--size", type=int, help="the side of the matrices; 0 fits it to the budget (%(default)s)")
+    parser.add_argument("--min-share", type=float, help="fail below this percentage of the peak (%(default)s)")
+    parser.add_argument("--timeout", type=float, help="seconds without progress that count as a hang (%(default)s)")
+    parser.add_argument("--user", help="as root, prove in this user's login environment")
+    parser.add_argument("--json", action="store_true", help="print the report in the format of report.json")
+    parser.set_defaults(**{**stored, "user": _default_user(stored.get("user"))})
+    options = vars(parser.parse_args(argv))
+    record = HostRecord(os.uname().nodename, [])
+    try:
+        report = prove(record, options)
+    except KeyboardInterrupt:
+        return 130
+    print(json.dumps(report, indent=1) if options["json"] else "\n".join(line for line, _ in lines(report)))
+    return 0 if report["passed"] else 1
+
+
+def _default_user(name: str | None) -> str:
+    """The user who built an image may not exist on its instances."""
+    return name if name and os.geteuid() == 0 and name in {entry.pw_name for entry in pwd.getpwall()} else ""
+
+
+def prove(record: HostRecord, options: Mapping[str, Any]) -> dict[str, Any]:
+    step, failed = "cuda_pairing", False
+    try:
+        for step, work in _steps(record, options):
+            result = work()
+            if result["verdict"] == "broken":
+                raise CudafitError(**result)
+            record.succeeded(step, result)
+    except CudafitError as error:
+        record.failed(step, step, error.result())
+        failed = True
+    else:
+        whole = record.steps["gemm_benchmark"]["complete"]
+        record.status = (
+            "verified" if whole and all(it["verdict"] == "ok" for it in record.steps.values()) else "limited"
+        )
+    return build([record.row(failed=failed, unreachable=False, check_mode=False)], "cudafit-verify")
+
+
+def _steps(record: HostRecord, options: Mapping[str, Any]) -> Iterator[tuple[str, Callable[[], dict[str, Any]]]]:
+    Settings.of(options)
+    paths = [os.path.expanduser(str(path)) for path in entries(options["pairing"].get("python_paths"))]
+    snapshot = probe(user=options.get("user") or None, python_paths=paths)
+    yield "cuda_pairing", lambda: {"snapshot": snapshot, **judge(snapshot, options["pairing"])}
+    toolkit = next((it["path"] for it in snapshot.get("toolkits", ()) if it.get("active")), None)
+    ignored = entries(options["pairing"].get("ignore_gpus"))
+    settings = Settings.of({**options, "toolkit": toolkit, "ignore_gpus": ignored})
+    commands, unread = _commands()
+    record.notes += unread
+    yield "cuda_device_check", lambda: check_devices(settings, expected=snapshot.get("gpus", ()), commands=commands)
+    gpus = record.steps["cuda_device_check"]["gpus"]
+    if options.get("cudnn"):
+        yield "cudnn_check", lambda: check_cudnn(settings, options["cudnn"], gpus)
+    yield "gemm_benchmark", lambda: benchmark(settings, gpus)
+
+
+def _commands() -> tuple[list[Any], list[dict[str, str]]]:
+    try:
+        stored = json.loads(COMMANDS.read_text())
+        if stored["format"] == FORMAT:
+            return list(stored["commands"]), []
+    except FileNotFoundError:
+        return [], []
+    except PermissionError:
+        skipped = Finding("commands-skipped", "Only root can read cuda_verify_commands.", "use sudo.", Severity.NOTE)
+        return [], [skipped.as_dict()]
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise CudafitError(Finding("proof-environment", f"{COMMANDS} is damaged or too new.", "run site.yml again."))

@@ -1,0 +1,120 @@
+"""Is the kernel module built, loaded and of the libraries' version? None of this applies on WSL2."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..catalog import lookup
+from ..base.findings import Finding, Severity
+from ..model.snapshot import Kernel, Snapshot
+from . import driver as driver_rules
+
+
+def has_nvswitch(host: Snapshot) -> bool:
+    """The NVSwitches of B200 and B300 boards are not PCI devices, so the instance type counts too."""
+    instance = lookup.instance(host.ec2_type)
+    return not host.borrows_driver and (host.nvswitches > 0 or bool(instance and instance.nvswitch))
+
+
+def built(host: Snapshot) -> Iterator[Finding]:
+    driver = host.driver
+    if driver.built_for is None or driver.missing or host.borrows_driver:
+        return
+    name = f"Driver {driver.release}" if driver.release else "The driver"
+    needed = (host.kernels or ()) if host.image_build else (host.kernel,)
+    for kernel in needed:
+        if kernel.release in driver.built_for or (driver.built_for and not kernel.release):
+            continue
+        which = f"kernel {kernel.release}" if kernel.release else "the running kernel"
+        if driver.loaded and driver.loaded == driver.version:
+            message = f"{name} is loaded, but has no module on disk for {which}. It will be gone after a reboot."
+            yield Finding("module-not-built", message, "run site.yml before you reboot.", Severity.WARNING)
+            continue
+        yield from _compiler(host, kernel)
+        headers = " Its headers are not installed." if kernel.headers is False else ""
+        fix = "run site.yml, or install that kernel's headers and run `sudo dkms autoinstall`."
+        yield Finding("module-not-built", f"{name} has no module for {which}.{headers}", fix)
+    upcoming = host.next_kernel
+    if upcoming and upcoming not in (*driver.built_for, *(kernel.release for kernel in needed)):
+        message = f"{name} has no module for kernel {upcoming}, which boots next."
+        yield Finding("module-not-built", message, "run site.yml before you reboot.", Severity.WARNING)
+
+
+def nouveau(host: Snapshot) -> Iterator[Finding]:
+    for gpu in host.gpus or ():
+        if gpu.bound_to == "nouveau":
+            fix = "run site.yml, or put `blacklist nouveau` in /etc/modprobe.d, rebuild the initramfs and reboot."
+            yield Finding("nouveau", f"The {gpu.name} is held by nouveau, which keeps NVIDIA's module out.", fix)
+
+
+def loaded(host: Snapshot) -> Iterator[Finding]:
+    driver = host.driver
+    if not driver.unloaded or driver.missing or host.wsl or host.image_build or _has_error(*built(host)):
+        return
+    if driver.trusted_signature is False and host.secure_boot is not False:
+        yield Finding(
+            "secure-boot",
+            "The kernel module is built, but Secure Boot does not trust its signature.",
+            "on Ubuntu, run site.yml, which installs the signed modules. Elsewhere, enrol the signing key with "
+            "`sudo mokutil --import /var/lib/dkms/mok.pub` and reboot at the console, or turn Secure Boot off.",
+        )
+        return
+    causes = (*driver_rules.fit(host), *driver_rules.module_flavor(host), *driver_rules.kernel(host), *nouveau(host))
+    if host.gpus != () and not _has_error(*causes):
+        said = f" The kernel log says: {driver.messages[-1]}" if driver.messages else ""
+        others = sorted({gpu.bound_to for gpu in host.gpus or () if gpu.bound_to} - {"nvidia"})
+        held = f" A GPU is held by {', '.join(others)}." if others else ""
+        signed = " Secure Boot is on, and may be why." if host.secure_boot and not driver.trusted_signature else ""
+        fix = "run `sudo modprobe nvidia`. If that fails, `sudo dmesg | grep NVRM` says why."
+        yield Finding("module-not-loaded", f"The driver's kernel module is not loaded.{held}{signed}{said}", fix)
+
+
+def mismatch(host: Snapshot) -> Iterator[Finding]:
+    driver, library = host.driver, host.driver.libcuda
+    if not driver.loaded or host.wsl or host.image_build:
+        return
+    if driver.release != driver.loaded:
+        yield Finding(
+            "module-mismatch",
+            f"The loaded kernel module is {driver.loaded}, but the libraries are {driver.version} (error 803).",
+            "take the driver's libraries out of the image, and restart the container."
+            if host.container
+            else "reboot, or run site.yml, which reloads the module if nothing uses the GPU.",
+        )
+    elif library and library.kind == "driver" and library.version and library.version != driver.loaded:
+        yield Finding(
+            "module-mismatch",
+            f"The loaded kernel module is {driver.loaded}, but the loader picks {library.path} of {library.version}.",
+            "remove that leftover library, and run `sudo ldconfig`.",
+        )
+
+
+def fabric_manager(host: Snapshot) -> Iterator[Finding]:
+    manager, version = host.driver.fabric_manager, host.driver.release
+    if not manager or not has_nvswitch(host):
+        return
+    fix = "run site.yml, which installs it at the driver's version."
+    if not manager.installed:
+        fault = "is not installed"
+    elif manager.version and version and manager.version != version:
+        fault = f"is {manager.version} while the driver is {version}"
+    elif manager.running is False and not host.image_build:
+        fault, fix = "is not running", "run `sudo systemctl enable --now nvidia-fabricmanager`."
+    else:
+        return
+    yield Finding("fabric-manager", f"This host has NVSwitches, and Fabric Manager {fault} (error 802).", fix)
+
+
+def _compiler(host: Snapshot, kernel: Kernel) -> Iterator[Finding]:
+    if kernel.compiler and host.compiler and host.compiler.major < kernel.compiler.major:
+        platform = lookup.platform(host.os.id, host.os.version)
+        name = (platform.gcc_name if platform else "gcc-{}").format(kernel.compiler.major)
+        yield Finding(
+            "kernel-compiler",
+            f"The kernel was built with gcc {kernel.compiler}, and gcc {host.compiler} cannot build its modules.",
+            f"run site.yml, or build the module with CC={name}.",
+        )
+
+
+def _has_error(*findings: Finding) -> bool:
+    return any(finding.severity is Severity.ERROR for finding in findings)

@@ -1,0 +1,71 @@
+"""Every rule, in the order that puts a cause before its effects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from ..base.findings import Finding, Severity
+from ..model.snapshot import Snapshot
+from ..workloads.build import Workload
+from ..workloads.found import found_workloads
+from . import cudnn, driver, machine, module, software, toolkit
+from .workloads import best_build
+
+Rule = Callable[[Snapshot], Iterable[Finding]]
+
+MACHINE: tuple[Rule, ...] = (machine.gpu_access, machine.unknown_gpus)
+DRIVER: tuple[Rule, ...] = (driver.presence, driver.fit, driver.module_flavor, driver.kernel)
+MODULE: tuple[Rule, ...] = (module.nouveau, module.built, module.loaded, module.mismatch, module.fabric_manager)
+TOOLKIT: tuple[Rule, ...] = (toolkit.gpus, toolkit.system, toolkit.driver, toolkit.files, toolkit.compiler)
+LAYERS: dict[str, tuple[Rule, ...]] = {
+    "driver": (*DRIVER, driver.libcuda, *MODULE),
+    "toolkit": (*TOOLKIT, toolkit.overridden),
+    "cudnn": (cudnn.cudnn,),
+}
+_ORDER = list(Severity)
+
+
+def run(rules: Iterable[Rule], host: Snapshot) -> list[Finding]:
+    return [finding for rule in rules for finding in rule(host)]
+
+
+def check(
+    host: Snapshot,
+    workloads: Sequence[Workload] = (),
+    *,
+    found: Severity = Severity.ERROR,
+    skip: Collection[str] = (),
+) -> list[Finding]:
+    """`found` is the severity of a fault in a Python environment, and `skip` names layers that are not judged."""
+    findings = run(MACHINE, host)
+    for layer, rules in LAYERS.items():
+        # What WSL1 shows of a driver means nothing.
+        if layer not in skip and (layer, host.wsl) != ("driver", 1):
+            findings += run(rules, host)
+            findings += driver.unexplained(host) if layer == "driver" and not errors(findings) else ()
+    for workload in workloads:
+        findings += [*best_build(host, workload)[1], *workload.notes]
+    findings += softened(_environments(host), found)
+    return in_order(findings + run((software.shadowed, software.apt_sources), host))
+
+
+def softened(findings: Iterable[Finding], severity: Severity) -> list[Finding]:
+    return [replace(one, severity=severity) if one.severity is Severity.ERROR else one for one in findings]
+
+
+def errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity is Severity.ERROR]
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors first, and each finding once: eight equal GPUs have one fault."""
+    return sorted(dict.fromkeys(findings), key=lambda finding: _ORDER.index(finding.severity))
+
+
+def _environments(host: Snapshot) -> Iterator[Finding]:
+    yield from software.cupy_conflict(host)
+    for environment in host.environments:
+        for workload in found_workloads(environment):
+            yield from best_build(host, workload)[1]
+            yield from workload.notes

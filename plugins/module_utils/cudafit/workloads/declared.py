@@ -1,0 +1,150 @@
+"""The entries of cudafit_workloads."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..model import spelling
+from ..catalog import cupy, elixir, frameworks, pytorch
+from ..model.fields import quoted
+from ..base.findings import Finding, Severity
+from ..model.spelling import BadSetting
+from ..base.version import Version
+from . import elixir as elixir_builds
+from . import python as python_builds
+from .build import Build, Request, Workload
+
+
+class Framework(NamedTuple):
+    builds: Callable[[Request], Iterator[Build]]
+    oldest: Version
+    newest: Version
+    extras: str = ""  # a pattern
+
+
+FRAMEWORKS = {
+    "exla": Framework(elixir_builds.exla, elixir.EXLA[0].first, elixir.EXLA[-1].last),
+    "xla": Framework(elixir_builds.xla, elixir.XLA[0].first, elixir.XLA[-1].last),
+    "torchx": Framework(elixir_builds.torchx, elixir.TORCHX[0].first, elixir.TORCHX[-1].last),
+    "evision": Framework(elixir_builds.evision, elixir.EVISION[0].first, elixir.EVISION[-1].last),
+    "cupy": Framework(python_builds.cupy, Version("4"), cupy.RELEASES[-1].version, "ctk"),
+    "chainer": Framework(python_builds.chainer, Version("4"), cupy.CHAINER),
+    "torch": Framework(python_builds.torch, pytorch.WHEELS[0].release, pytorch.WHEELS[-1].release),
+    "tensorflow": Framework(
+        python_builds.tensorflow, frameworks.TENSORFLOW[0].first, frameworks.TENSORFLOW[-1].last, "and-cuda"
+    ),
+    "jax": Framework(
+        python_builds.jax, frameworks.JAX[0].first, frameworks.JAX[-1].last, "cuda([0-9]{2})?(-local|-pip)?"
+    ),
+    "onnxruntime-gpu": Framework(
+        python_builds.onnxruntime, frameworks.ONNX_RUNTIME[0].first, frameworks.ONNX_RUNTIME[-1].last
+    ),
+}
+_ALIASES = {
+    "pytorch": "torch",
+    "tensorflow-gpu": "tensorflow",
+    "jaxlib": "jax",
+    "onnxruntime": "onnxruntime-gpu",
+    **{package.name: "cupy" for package in cupy.PACKAGES},
+}
+_ENTRY = re.compile(
+    r"(?P<name>[a-z][a-z0-9-]{0,40})(?:\[(?P<extra>[a-z0-9-]{1,20})\])?"
+    r"(?:(?: *(?:==?|@) *| +)v?(?P<version>[0-9]{1,6}(?:\.[0-9]{1,6}){0,3})(?:\.[x*]|\.?(?:post|rc|dev|a|b)[0-9]+)?)?"
+    r"(?:\+(?P<variant>[a-z0-9.]{1,30}))?"
+)
+_FREE_FORM = '{name: x, cuda: "12", cudnn: "9"}'
+_KEYS = ("name", "cuda", "cudnn", "own_cuda", "libraries")
+_LIBRARIES = ("nccl", "nvshmem")
+
+
+def read_workload(entry: object) -> Workload:
+    if isinstance(entry, Mapping):
+        return _free_form(entry)
+    return _named(str(entry))
+
+
+def known_workload(request: Request, label: str, *, declared: bool) -> Workload:
+    name = _ALIASES.get(request.name, request.name)
+    framework = FRAMEWORKS[name]
+    builds = tuple(build for build in framework.builds(request) if _has_variant(build, request.variant))
+    notes = []
+    if request.version and request.version.series > framework.newest.series and builds:
+        message = f"{label} is newer than cudafit's catalog, so the needs of {name} {framework.newest} are assumed."
+        notes.append(Finding("newer-than-catalog", message, f"state its needs as {_FREE_FORM}.", Severity.NOTE))
+    if not builds:
+        message = f"cudafit does not know what {label} needs: its catalog starts at {name} {framework.oldest}."
+        notes.append(Finding("unknown-workload", message, f"state its needs as {_FREE_FORM}.", Severity.NOTE))
+    return Workload(label, name, builds, tuple(notes), declared)
+
+
+def _has_variant(build: Build, variant: str) -> bool:
+    return variant in ("", build.variant, build.variant.partition(".")[0])
+
+
+@lru_cache(maxsize=64)
+def _named(text: str) -> Workload:
+    label = spelling.normalize_setting(text).replace("_", "-")
+    found = _ENTRY.fullmatch(label)
+    if not found:
+        raise BadSetting(
+            f"cudafit_workloads has {quoted(text)}, which is not a workload.",
+            f"write it as exla==0.9, torch==2.2.2+cu121 or {_FREE_FORM}.",
+        )
+    version = Version(found["version"]) if found["version"] else None
+    request = Request(found["name"], version, found["extra"] or "", found["variant"] or "")
+    name = _ALIASES.get(request.name, request.name)
+    if name not in FRAMEWORKS:
+        close = difflib.get_close_matches(name, [*FRAMEWORKS, *_ALIASES], 1, 0.75)
+        raise BadSetting(
+            f"cudafit_workloads has {quoted(text)}, and cudafit does not know {name}.",
+            f"name one of {', '.join(FRAMEWORKS)}, or state its needs as {_FREE_FORM}.",
+            [label.replace(name, guess, 1) for guess in close],
+            code="unknown-workload",
+        )
+    workload = known_workload(request, label, declared=True)
+    too_old = version and version < FRAMEWORKS[name].oldest and not FRAMEWORKS[name].oldest.within(version)
+    if (request.extra and not re.fullmatch(FRAMEWORKS[name].extras, request.extra)) or not (workload.builds or too_old):
+        real = known_workload(Request(name, version), label, declared=True).builds
+        guesses = list(dict.fromkeys(build.spelling for build in real))[:6]
+        raise BadSetting(
+            f"cudafit_workloads has {quoted(text)}, and {name} has no such build for CUDA.",
+            f"write one of: {', '.join(guesses or [name])}.",
+            guesses,
+            code="unknown-workload",
+        )
+    return workload
+
+
+def _free_form(entry: Mapping[Any, Any]) -> Workload:
+    needs = {str(key).strip().lower(): value for key, value in entry.items() if value is not None}
+    name = str(needs.get("name", "a workload"))
+    libraries = needs.get("libraries", [])
+    if set(needs) == {"name"}:
+        return _named(name)
+    if (
+        not set(needs) <= set(_KEYS)
+        or not needs.keys() & {"cuda", "cudnn", "libraries"}
+        or not name.isprintable()
+        or not isinstance(needs.get("own_cuda", False), bool)
+        or not (isinstance(libraries, list) and all(library in _LIBRARIES for library in libraries))
+    ):
+        raise BadSetting(
+            f"cudafit_workloads has {quoted(dict(entry))}, which does not state a workload's needs.",
+            f"write it as {_FREE_FORM}, adding `own_cuda: true` or `libraries: [nccl, nvshmem]` where they apply.",
+        )
+    cuda, cudnn = (
+        spelling.version(needs[key], f"{key} of {name} in cudafit_workloads", layer) if key in needs else None
+        for key, layer in (("cuda", "toolkit"), ("cudnn", "cudnn"))
+    )
+    build = Build(
+        name,
+        cuda=cuda,
+        cudnn=cudnn,
+        own_cuda=needs.get("own_cuda", False),
+        libraries=tuple((library, None) for library in libraries),
+    )
+    return Workload(name, "", (build,))

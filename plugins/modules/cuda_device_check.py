@@ -1,0 +1,125 @@
+#!/usr/bin/python
+"""Query each GPU, run a compiled kernel on it, and run the user's checks."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cuda_device_check
+short_description: Query each GPU, run a compiled kernel on it, and run the user's checks
+description:
+  - Reports what CUDA's deviceQuery does, and from NVML the ECC errors, throttling, PCIe link and other processes.
+  - Builds a program with the toolkit's nvcc and runs it, then has the driver compile and run its PTX.
+    Without nvcc it uses NVRTC.
+  - NVIDIA's libraries are loaded only in child processes, one for each GPU.
+options:
+  launch:
+    description: Whether to compile and launch a kernel. The query alone needs only the driver.
+    type: bool
+    default: true
+  expected:
+    description: The C(gpus) of the host's snapshot. The task fails if CUDA sees fewer.
+    type: list
+    elements: dict
+    default: []
+  commands:
+    description:
+      - The user's own checks, run in order once the GPUs have passed. Each is split into words, with no shell.
+      - Each is a string, or a mapping with C(cmd) and optionally C(name), C(user), C(chdir), C(timeout) and
+        C(expect), a text that the output must contain.
+    type: list
+    elements: raw
+    default: []
+  python:
+    description: The Python that runs on the GPU. By default C(/opt/cudafit/proof/bin/python), or else the module's.
+    type: path
+  user:
+    description: Run as this user, in the environment of that user's login shell. By default, as the module runs.
+    type: str
+  toolkit:
+    description: The installed toolkit's folder. By default C(/usr/local/cuda), if it exists.
+    type: path
+  timeout:
+    description: Seconds without progress after which the work on a GPU counts as hung.
+    type: float
+    default: 120
+  ignore_gpus:
+    description: PCI ids of GPUs to leave out.
+    type: list
+    elements: str
+    default: []
+attributes:
+  check_mode:
+    description: Changes nothing, but works the GPUs, so check mode skips it.
+    support: none
+author: cudafit contributors
+"""
+
+EXAMPLES = r"""
+- name: Check the GPUs, and that EXLA reaches them
+  cudafit.stack.cuda_device_check:
+    user: ubuntu
+    commands:
+      - cmd: mix run -e "IO.inspect(Nx.add(1, 2))"
+        chdir: /srv/app
+        expect: "EXLA.Backend<cuda"
+  register: devices
+"""
+
+RETURN = r"""
+gpus:
+  description: Each GPU or MIG instance. What NVML does not tell is null or left out.
+  returned: when the GPUs could be listed
+  type: list
+  elements: dict
+  sample:
+    - {index: 0, name: Tesla T4, compute_capability: "7.5", sms: 40, cores: 2560, memory_mib: 14930, busy: false,
+       kernel: {compiler: nvcc, target: sm_75, machine_code: true, ptx: true}}
+versions:
+  description: The driver's release, the CUDA version that it implements, and the runtime's.
+  returned: when the GPUs could be listed
+  type: dict
+  sample: {driver: "535.183.01", driver_cuda: "12.2", runtime: "12.2"}
+commands:
+  description: The C(name), C(user), C(passed) and C(seconds) of each of the user's checks.
+  returned: when the GPUs could be listed
+  type: list
+  elements: dict
+verdict:
+  description: C(ok), C(limited) with a warning, or C(broken), which fails the task.
+  returned: when the GPUs could be listed
+  type: str
+findings:
+  description: Each with C(code), C(severity), C(message) and C(fix). docs/proof.md lists the codes.
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.cudafit.base.findings import CudafitError
+from ..module_utils.cudafit.proof.device_check import check_devices
+from ..module_utils.cudafit.proof.settings import COMMON_ARGUMENTS, Settings
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "launch": {"type": "bool", "default": True},
+            "expected": {"type": "list", "elements": "dict", "default": []},
+            "commands": {"type": "list", "elements": "raw", "default": []},
+            **COMMON_ARGUMENTS,
+        }
+    )
+    given = module.params
+    try:
+        result = check_devices(
+            Settings.of(given), expected=given["expected"], launch=given["launch"], commands=given["commands"]
+        )
+    except CudafitError as error:
+        module.fail_json(**error.result())
+    module.exit_json(changed=False, **result)
+
+
+if __name__ == "__main__":
+    main()
