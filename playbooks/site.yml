@@ -9,13 +9,6 @@
   become: "{{ __cuda_host_become | default(false) }}"
   vars:
     ansible_pipelining: true
-    __cudafit_may_settle: true
-    # On a new host, the driver's task starts the other layers' downloads as its module begins to build.
-    __cudafit_head_start: "{{ cudafit_plan.driver.action == 'install' and 'replace' not in __cuda_plan_actions }}"
-    __cudafit_later_tags: [toolkit, cudnn, verify]
-    __cudafit_meanwhile: >-
-      {{ __cudafit_later_tags | intersect(__cudafit_later_tags if "all" in ansible_run_tags else ansible_run_tags)
-         | difference(ansible_skip_tags) | map("replace", "verify", "proof") if __cudafit_head_start else [] }}
   tasks:
     # max_fail_percentage would also stop the other hosts of the batch, half way through their installation.
     - name: Start no further batch after too many failures
@@ -30,17 +23,56 @@
             name: cudafit.stack.cuda_plan
           tags: [always]
 
-        - name: Set up each layer, and prove the stack
-          ansible.builtin.include_tasks: tasks/layers.yml
-          when: not __cuda_plan_settled
+        - name: Download what is missing
+          module_defaults:
+            group/cudafit.stack.steps:
+              plan: "{{ cudafit_plan }}"
+              settings: "{{ __cuda_host_settings }}"
+          block:
+            - name: Download the driver
+              cudafit.stack.cuda_download:
+                layer: driver
+                signing_key: "{{ nvidia_driver_signing_key }}"
+              when: __cuda_plan_steps.driver.install is truthy and not ansible_check_mode
+              tags: [driver]
+
+            - name: Download the toolkit
+              cudafit.stack.cuda_download:
+                layer: toolkit
+                background: "{{ __cuda_plan_steps.toolkit.background }}"
+              when: __cuda_plan_steps.toolkit.install is truthy and not ansible_check_mode
+              tags: [toolkit]
+
+            - name: Download cuDNN
+              cudafit.stack.cuda_download:
+                layer: cudnn
+                background: "{{ __cuda_plan_steps.cudnn.background }}"
+              when: __cuda_plan_steps.cudnn.install is truthy and not ansible_check_mode
+              tags: [cudnn]
+
+        - name: Set up the driver
+          ansible.builtin.import_role:
+            name: cudafit.stack.nvidia_driver
+          tags: [driver]
+
+        - name: Set up the toolkit
+          ansible.builtin.import_role:
+            name: cudafit.stack.cuda_toolkit
+          tags: [toolkit]
+
+        - name: Set up cuDNN
+          ansible.builtin.import_role:
+            name: cudafit.stack.cudnn
+          tags: [cudnn]
+
+        - name: Empty the download cache before the proof
+          ansible.builtin.meta: flush_handlers
           tags: [always]
 
-        - name: Prove a stack that nothing has touched since the last run
+        - name: Prove the stack
           ansible.builtin.import_role:
             name: cudafit.stack.cuda_verify
-            tasks_from: repeat
-          when: __cuda_plan_settled
-          tags: [always]
+          tags: [verify]
       always:
         - name: Clean up
           ansible.builtin.import_role:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import re
 import shlex
-import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ import yaml
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.findings import CudafitError, Finding
+from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.paths import standalone_python
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.catalog import pythons
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.model import variable_names
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.model.settings import (
@@ -37,7 +36,7 @@ _OTHER_NAMES = ("cudafit_plan", "cudafit_status", "cudafit_reboot_required")
 
 
 _MINOR = next(iter(pythons.RELEASES))
-_KEPT = f"{pythons.folder(_MINOR)}/bin/python3"
+_KEPT = f"{standalone_python(_MINOR)}/bin/python3"
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -64,8 +63,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             self._remove_tmp_path(self._connection._shell.tmpdir)
 
     def _find(self, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
-        known = _known_names()
-        if mistakes := list(variable_names.mistakes(variables, {*known, *_OTHER_NAMES})):
+        if mistakes := list(variable_names.mistakes(variables, {*_known_names(), *_OTHER_NAMES})):
             raise CudafitError(*mistakes)
         settings = parse(arguments["settings"])
         container_toolkit(self._templar.template(variables.get("nvidia_container_toolkit_version")))
@@ -88,27 +86,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             "user": host["user"],
             "become": become,
             "temporary": folder,
-            "inputs": self._inputs(variables, known, host["user"]),
             "warnings": variable_names.unused(variables),
         }
 
-    def _inputs(self, variables: dict[str, Any], known: set[str], user: str) -> str:
-        """A digest of all on the controller's side that decides what the roles do."""
-        ours = sorted(name for name in variables if name in known or name.startswith("nvidia_driver_"))
-        try:
-            given = repr([user, *((name, self._templar.template(variables[name])) for name in ours)])
-        except AnsibleError:
-            # It depends on a fact that does not exist yet, so this run is like no other.
-            return uuid.uuid4().hex
-        # The digest is logged, and would let a short password be guessed.
-        digest = hashlib.sha256(re.sub(r"://[^/\s]+@", "://", given).encode(errors="replace"))
-        for folder in ("module_utils", "playbooks/tasks", "plugins/modules", "roles"):
-            for path in sorted(path for path in (_ROOT / folder).rglob("*") if path.suffix in (".py", ".yml", ".j2")):
-                digest.update(path.read_bytes())
-        return digest.hexdigest()
-
     def _dispose(self, state: str, folder: str, become: bool) -> dict[str, Any]:
-        self._script({"action": state, "folder": folder, "home": pythons.folder(_MINOR)}, become)
+        self._script({"action": state, "folder": folder, "home": str(standalone_python(_MINOR))}, become)
         return {"changed": state == "kept", "python": _KEPT}
 
     def _require_root(self, user: str) -> None:
@@ -125,12 +107,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             raise CudafitError(Finding("no-sudo", f"{user} cannot become root: {cause}", fix))
 
     def _unpack(self, settings: Settings, machine: str, become: bool) -> str:
-        archive = pythons.archive(settings, _MINOR, machine)
+        archive = pythons.archive(_MINOR, machine)
         login = ":".join(settings.mirror_login or ())
-        given = {"action": "unpack", "url": archive.url, "file": archive.file, "sha256": archive.sha256, "login": login}
+        url, sha256 = settings.mirrored(archive.url), settings.checksums.get(archive.file, archive.sha256)
+        given = {"action": "unpack", "url": url, "file": archive.file, "sha256": sha256, "login": login}
         return self._script(given, become, settings.proxy)["folder"]
 
-    def _script(self, given: dict[str, str], become: bool, exported: dict[str, str] | None = None) -> dict[str, str]:
+    def _script(self, given: dict[str, str], become: bool, exported: Mapping[str, str] | None = None) -> dict[str, str]:
         """The values travel inside the file, because sudo and -vvv log command lines, and some are passwords."""
         head = [f"export {name}={shlex.quote(value)}" for name, value in (exported or {}).items()]
         head += [f"{name}={shlex.quote(value)}" for name, value in given.items()]

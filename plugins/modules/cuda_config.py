@@ -12,28 +12,10 @@ options:
     type: str
     required: true
     choices: [toolkit, cudnn]
-  files:
-    description:
-      - Each has a path, and a content or a link's target. What stood there is backed up.
-      - Files from an earlier call that are no longer listed are taken back.
-    type: list
-    elements: dict
-    default: []
-  plan:
-    description: The plan from cuda_plan.
-    type: dict
-    default: {}
-  settings:
-    description:
-      - The variables cudafit_mirror, cudafit_pip_index, cudafit_proxy, cudafit_checksums, cudafit_signing_keys,
-        cudafit_add_repositories, cudafit_cache_dir and cudafit_wait_seconds, each without its prefix.
-      - Its claim, from cuda_repository_info, makes the step stop if another run has planned since.
-    type: dict
-    default: {}
-  job:
-    description: Set by the action plugin, which calls the module again while the step goes on.
-    type: str
-author: The cudafit developers
+extends_documentation_fragment:
+  - cudafit.stack.step
+  - cudafit.stack.step.files
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = """
@@ -53,14 +35,19 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import cudnn, files, job, toolkit
+from ..module_utils.cudafit.install import arguments, step
+from ..module_utils.cudafit.install.context import InstallContext
+from ..module_utils.cudafit.install.layers import LAYERS
 
 
 def main() -> None:
-    layers = {"toolkit": toolkit.activate, "cudnn": cudnn.activate}
-    arguments = {"layer": {"type": "str", "required": True, "choices": list(layers)}, "files": files.ARGUMENT}
-    module = AnsibleModule({**job.ARGUMENTS, **arguments}, supports_check_mode=True)
-    job.run_module(module, lambda step: layers[module.params["layer"]](step, module.params["files"]))
+    own = {"layer": {"type": "str", "required": True, "choices": ["toolkit", "cudnn"]}}
+    module = AnsibleModule({**arguments.STEP, **arguments.FILES, **own}, supports_check_mode=True)
+
+    def activate(context: InstallContext) -> None:
+        LAYERS[module.params["layer"]].activate(context, arguments.files(module.params))
+
+    step.run_module(module, activate)
 
 
 if __name__ == "__main__":

@@ -24,21 +24,9 @@ options:
     description: Return at once. The layer's installation waits for the download, and repeats it if it failed.
     type: bool
     default: false
-  plan:
-    description: The plan from cuda_plan.
-    type: dict
-    default: {}
-  settings:
-    description:
-      - The variables cudafit_mirror, cudafit_pip_index, cudafit_proxy, cudafit_checksums, cudafit_signing_keys,
-        cudafit_add_repositories, cudafit_cache_dir and cudafit_wait_seconds, each without its prefix.
-      - Its claim, from cuda_repository_info, makes the step stop if another run has planned since.
-    type: dict
-    default: {}
-  job:
-    description: Set by the action plugin, which calls the module again while the step goes on.
-    type: str
-author: The cudafit developers
+extends_documentation_fragment:
+  - cudafit.stack.step
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = """
@@ -59,31 +47,24 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import downloads, driver, job
-from ..module_utils.cudafit.install.step import Step
+from ..module_utils.cudafit.install import arguments, cache, step
+from ..module_utils.cudafit.install.layers import LAYERS, PACKAGED
 
 
 def main() -> None:
-    arguments = {
-        "layer": {"type": "str", "choices": list(downloads.LAYERS)},
+    own = {
+        "layer": {"type": "str", "choices": PACKAGED},
         "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
         "signing_key": {"type": "dict", "default": {}, "no_log": False},
         "background": {"type": "bool", "default": False},
     }
     required = [("state", "present", ["layer"])]
-    module = AnsibleModule({**job.ARGUMENTS, **arguments}, required_if=required, supports_check_mode=True)
-    layer, background = module.params["layer"], module.params["background"]
-
-    def fetch(step: Step) -> None:
-        # What would stop the installation is said before the download, during which dnf imports a key.
-        if layer == "driver":
-            driver.preflight(step, module.params["signing_key"])
-        downloads.fetch(step, layer)
-
-    if module.params["state"] == "absent":
-        job.run_module(module, downloads.discard)
+    module = AnsibleModule({**arguments.STEP, **own}, required_if=required, supports_check_mode=True)
+    given = module.params
+    if given["state"] == "absent":
+        step.run_module(module, lambda context: cache.discard(context.host))
     else:
-        job.run_module(module, fetch, exclusive=False, background=background)
+        step.run_module(module, LAYERS[given["layer"]].download, exclusive=False, background=given["background"])
 
 
 if __name__ == "__main__":

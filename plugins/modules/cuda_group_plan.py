@@ -7,9 +7,9 @@ short_description: Find the newest CUDA toolkit and cuDNN that fit every host of
 description:
   - A stack fits a host if it raises no warning that the host's own plan lacks, and replaces no driver that it keeps.
   - It reads only its arguments, so it can run on the controller.
-author: The cudafit authors
-attributes:
-  check_mode: {description: Runs the same in check mode., support: full}
+author: The cudafit developers (!UNKNOWN)
+extends_documentation_fragment:
+  - cudafit.stack.read_only
 options:
   hosts:
     description: For each host's name, the arguments of M(cudafit.stack.cuda_plan) with its C(snapshot).

@@ -38,11 +38,9 @@ options:
       - Read this saved snapshot, in JSON or YAML, instead of the host. The other options are then not used.
       - A file over 5 MB or of a newer schema is refused.
     type: path
-attributes:
-  check_mode:
-    description: Never changes anything.
-    support: full
-author: cudafit contributors
+extends_documentation_fragment:
+  - cudafit.stack.read_only
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = r"""
@@ -81,9 +79,9 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.cudafit.base.findings import CudafitError
+from ..module_utils.cudafit.host.login import find_user
 from ..module_utils.cudafit.probe import saved
 from ..module_utils.cudafit.probe.host import DRIVER_SECONDS, probe
-from ..module_utils.cudafit.probe.login import find_user
 from ..module_utils.cudafit.probe.privacy import anonymous_here
 
 

@@ -7,9 +7,9 @@ short_description: Check that a host's GPU, driver, toolkit, cuDNN and workloads
 description:
   - Reports every fault with its cause and its fix, the root cause first. It changes nothing.
   - It fails when the verdict is V(broken). A rule that lacks its input stays silent.
-author: The cudafit authors
-attributes:
-  check_mode: {description: Runs the same in check mode., support: full}
+author: The cudafit developers (!UNKNOWN)
+extends_documentation_fragment:
+  - cudafit.stack.read_only
 options:
   snapshot:
     description: The host, as M(cudafit.stack.cuda_host_info) gives it. Without it, the module probes its host.

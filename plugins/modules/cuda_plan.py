@@ -8,9 +8,9 @@ description:
   - Chooses versions that fit the GPUs, the system and the workloads, and says why. It changes nothing.
   - A pin is obeyed exactly or refused. V(auto) keeps an installed layer that raises no error.
   - When nothing fits, it fails with the causes and with the nearest settings that work.
-author: The cudafit authors
-attributes:
-  check_mode: {description: Runs the same in check mode., support: full}
+author: The cudafit developers (!UNKNOWN)
+extends_documentation_fragment:
+  - cudafit.stack.read_only
 options:
   snapshot:
     description: The host, as M(cudafit.stack.cuda_host_info) gives it. Without it, the module probes its host.
@@ -68,8 +68,32 @@ options:
     type: path
     default: /var/cache/cudafit
   inputs:
-    description: From site.yml. It stands for the run's variables and tags, and for cudafit's own source.
+    description: Deprecated, and ignored.
     type: str
+  setup:
+    description: The settings that shape the host but not the plan. With them, the module also returns RV(steps).
+    type: dict
+    suboptions:
+      persistence_mode:
+        description: As the variable C(nvidia_driver_persistence_mode).
+        type: raw
+        default: auto
+      module_options:
+        description: As the variable C(nvidia_driver_module_options).
+        type: list
+        elements: str
+        default: []
+      module_params:
+        description: Whole lines for modprobe, as the variable C(nvidia_driver_module_params).
+        type: str
+      container_toolkit:
+        description: As the variable C(nvidia_container_toolkit_version).
+        type: raw
+        default: none
+      add_repositories:
+        description: As the variable C(cudafit_add_repositories).
+        type: bool
+        default: true
   install:
     description: The plan is about to be carried out, so an unsupported system or too little disk is a refusal.
     type: bool
@@ -106,8 +130,15 @@ summary:
   description: The plan as text.
   returned: success
   type: str
+steps:
+  description:
+    - What is left to do on this host, by layer. Each layer's own code is run in check mode to find that out.
+    - C(install) is V(packages), V(file) or null, and C(background) says whether its download may overlap other work.
+    - C(activate) says whether its pins, links or configuration need attention, and C(files) is that configuration.
+  returned: with O(setup)
+  type: dict
 settled:
-  description: Whether a run with the same C(inputs) has set up this host, and nothing has touched the stack since.
+  description: Deprecated, and always V(false). RV(steps) tells whether there is anything to do.
   returned: success
   type: bool
 clash:
@@ -131,16 +162,24 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.cudafit.base.findings import CudafitError
+from ..module_utils.cudafit.install.arguments import RETIRED
+from ..module_utils.cudafit.install.look_ahead import steps_for
 from ..module_utils.cudafit.planner.plan import make_plan
 from ..module_utils.cudafit.planner.solution import needs_no_host
 from ..module_utils.cudafit.probe.host import probe
-from ..module_utils.cudafit.settled import is_settled
 
 # Any other type would turn the number 9.10 into the text "9.1", and hide that a zero was lost.
 RAW = (
     *("driver", "flavor", "driver_source", "toolkit", "components", "cudnn", "workloads"),
     *("gpu", "os", "ignore_gpus", "driver_download", "toolkit_download", "cudnn_download"),
 )
+SETUP = {
+    "persistence_mode": {"type": "raw", "default": "auto"},
+    "module_options": {"type": "list", "elements": "str", "default": []},
+    "module_params": {"type": "str"},
+    "container_toolkit": {"type": "raw", "default": "none"},
+    "add_repositories": {"type": "bool", "default": True},
+}
 
 
 def main() -> None:
@@ -151,7 +190,8 @@ def main() -> None:
             "checksums": {"type": "dict"},
             "available": {"type": "dict"},
             "user": {"type": "str"},
-            "inputs": {"type": "str"},
+            "inputs": {"type": "str", **RETIRED},
+            "setup": {"type": "dict", "options": SETUP},
             "cache_dir": {"type": "path", "default": "/var/cache/cudafit"},
             "install": {"type": "bool", "default": False},
             "signing_key": {"type": "bool", "default": False, "no_log": False},
@@ -164,11 +204,11 @@ def main() -> None:
         if arguments["snapshot"] is None and not needs_no_host(arguments):
             probed["snapshot"] = probe(user=arguments["user"], disk_paths=[arguments["cache_dir"]])
         result = make_plan(probed.get("snapshot") or arguments["snapshot"] or {}, arguments)
-        asked = arguments["inputs"] and probed and not module.check_mode
-        result["settled"] = bool(asked) and is_settled(arguments["inputs"], probed["snapshot"], arguments)
+        if arguments["setup"]:
+            result["steps"] = steps_for(result["plan"], arguments["setup"])
     except CudafitError as error:
         module.fail_json(**error.result(), **probed)
-    module.exit_json(changed=False, **result, **probed)
+    module.exit_json(changed=False, settled=False, **result, **probed)
 
 
 if __name__ == "__main__":

@@ -12,21 +12,9 @@ options:
     description: The cupy mapping from cuda_plan or cuda_pairing.
     type: dict
     required: true
-  plan:
-    description: The plan from cuda_plan.
-    type: dict
-    default: {}
-  settings:
-    description:
-      - The variables cudafit_mirror, cudafit_pip_index, cudafit_proxy, cudafit_checksums, cudafit_signing_keys,
-        cudafit_add_repositories, cudafit_cache_dir and cudafit_wait_seconds, each without its prefix.
-      - Its claim, from cuda_repository_info, makes the step stop if another run has planned since.
-    type: dict
-    default: {}
-  job:
-    description: Set by the action plugin, which calls the module again while the step goes on.
-    type: str
-author: The cudafit developers
+extends_documentation_fragment:
+  - cudafit.stack.step
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = """
@@ -45,12 +33,13 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import job, proof_environment
+from ..module_utils.cudafit.install import arguments, step
+from ..module_utils.cudafit.install.proof_environment.layer import ProofEnvironment
 
 
 def main() -> None:
-    module = AnsibleModule({**job.ARGUMENTS, "cupy": {"type": "dict", "required": True}}, supports_check_mode=True)
-    job.run_module(module, lambda step: proof_environment.ensure(step, module.params["cupy"]))
+    module = AnsibleModule({**arguments.STEP, "cupy": {"type": "dict", "required": True}}, supports_check_mode=True)
+    step.run_module(module, ProofEnvironment().install)
 
 
 if __name__ == "__main__":

@@ -13,21 +13,9 @@ options:
     elements: str
     default: [proof, container_toolkit, cudnn, toolkit, driver]
     choices: [proof, container_toolkit, cudnn, toolkit, driver]
-  plan:
-    description: The plan from cuda_plan.
-    type: dict
-    default: {}
-  settings:
-    description:
-      - The variables cudafit_mirror, cudafit_pip_index, cudafit_proxy, cudafit_checksums, cudafit_signing_keys,
-        cudafit_add_repositories, cudafit_cache_dir and cudafit_wait_seconds, each without its prefix.
-      - Its claim, from cuda_repository_info, makes the step stop if another run has planned since.
-    type: dict
-    default: {}
-  job:
-    description: Set by the action plugin, which calls the module again while the step goes on.
-    type: str
-author: The cudafit developers
+extends_documentation_fragment:
+  - cudafit.stack.step
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = """
@@ -50,14 +38,14 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import job, uninstall
+from ..module_utils.cudafit.install import arguments, step, uninstall
+from ..module_utils.cudafit.install.layers import REMOVABLE
 
 
 def main() -> None:
-    every = list(uninstall.LAYERS)
-    arguments = {"layers": {"type": "list", "elements": "str", "default": every, "choices": every}}
-    module = AnsibleModule({**job.ARGUMENTS, **arguments}, supports_check_mode=True)
-    job.run_module(module, lambda step: uninstall.remove(step, module.params["layers"]))
+    own = {"layers": {"type": "list", "elements": "str", "default": REMOVABLE, "choices": REMOVABLE}}
+    module = AnsibleModule({**arguments.STEP, **own}, supports_check_mode=True)
+    step.run_module(module, lambda context: uninstall.remove(context.host, module.params["layers"]))
 
 
 if __name__ == "__main__":

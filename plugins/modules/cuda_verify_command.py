@@ -29,13 +29,13 @@ options:
     elements: raw
     default: []
   inputs:
-    description: From site.yml. It marks the host as settled, for the option C(inputs) of M(cudafit.stack.cuda_plan).
+    description: Deprecated, and ignored.
     type: str
 attributes:
   check_mode:
     description: Says whether the command would change.
     support: full
-author: cudafit contributors
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = r"""
@@ -60,8 +60,11 @@ findings:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.cudafit.base.findings import CudafitError
-from ..module_utils.cudafit.proof.program import PATH, install
-from ..module_utils.cudafit.settled import remember
+from ..module_utils.cudafit.base.paths import VERIFY_COMMAND
+from ..module_utils.cudafit.host.changes import Host
+from ..module_utils.cudafit.host.machine import Machine
+from ..module_utils.cudafit.install.arguments import RETIRED
+from ..module_utils.cudafit.proof.verify_command import install
 
 
 def main() -> None:
@@ -70,20 +73,17 @@ def main() -> None:
             "proof": {"type": "dict", "default": {}},
             "pairing": {"type": "dict", "default": {}},
             "cudnn": {"type": "str"},
-            "inputs": {"type": "str"},
+            "inputs": {"type": "str", **RETIRED},
             "commands": {"type": "list", "elements": "raw", "default": []},
         },
         supports_check_mode=True,
     )
-    given = module.params
-    stored = {**given["proof"], "pairing": given["pairing"], "cudnn": given["cudnn"]}
+    given, host = module.params, Host(Machine(), check_mode=module.check_mode)
     try:
-        changed = install(stored, given["commands"], module.check_mode)
+        install(host, given["proof"], given["pairing"], given["cudnn"], given["commands"])
     except CudafitError as error:
         module.fail_json(**error.result())
-    if given["inputs"] and not module.check_mode:
-        remember(given["inputs"])
-    module.exit_json(changed=changed, path=str(PATH))
+    module.exit_json(path=str(VERIFY_COMMAND), **host.result())
 
 
 if __name__ == "__main__":

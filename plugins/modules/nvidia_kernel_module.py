@@ -9,31 +9,13 @@ description:
     and never reboots.
   - On WSL2 it removes Linux driver packages instead, because Windows owns the driver.
 options:
-  files:
-    description:
-      - Each has a path, and a content or a link's target. What stood there is backed up.
-      - Files from an earlier call that are no longer listed are taken back.
-    type: list
-    elements: dict
-    default: []
   controller_boot_id:
     description: The boot id of the machine that runs Ansible, which must never be rebooted.
     type: str
-  plan:
-    description: The plan from cuda_plan.
-    type: dict
-    default: {}
-  settings:
-    description:
-      - The variables cudafit_mirror, cudafit_pip_index, cudafit_proxy, cudafit_checksums, cudafit_signing_keys,
-        cudafit_add_repositories, cudafit_cache_dir and cudafit_wait_seconds, each without its prefix.
-      - Its claim, from cuda_repository_info, makes the step stop if another run has planned since.
-    type: dict
-    default: {}
-  job:
-    description: Set by the action plugin, which calls the module again while the step goes on.
-    type: str
-author: The cudafit developers
+extends_documentation_fragment:
+  - cudafit.stack.step
+  - cudafit.stack.step.files
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = """
@@ -59,14 +41,21 @@ reboot_obstacle:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import driver_setup, files, job
+from ..module_utils.cudafit.install import arguments, step
+from ..module_utils.cudafit.install.context import InstallContext
+from ..module_utils.cudafit.install.driver.layer import Driver
 
 
 def main() -> None:
-    arguments = {"files": files.ARGUMENT, "controller_boot_id": {"type": "str"}}
-    module = AnsibleModule({**job.ARGUMENTS, **arguments}, supports_check_mode=True)
-    params = module.params
-    job.run_module(module, lambda step: driver_setup.converge(step, params["files"], params["controller_boot_id"]))
+    own = {"controller_boot_id": {"type": "str"}}
+    module = AnsibleModule({**arguments.STEP, **arguments.FILES, **own}, supports_check_mode=True)
+
+    def activate(context: InstallContext) -> dict[str, object]:
+        reboot = Driver().activate(context, arguments.files(module.params))
+        why = {"reboot_reason": reboot.reason, "reboot_obstacle": reboot.obstacle} if reboot else {}
+        return {"reboot_required": bool(reboot), **why}
+
+    step.run_module(module, activate)
 
 
 if __name__ == "__main__":

@@ -13,32 +13,10 @@ options:
     type: str
     required: true
     choices: [driver, toolkit, cudnn]
-  signing_key:
-    description: The paths, on the host, of the private key and the certificate with which DKMS signs the module.
-    type: dict
-  meanwhile:
-    description:
-      - What to get ready while the driver's module builds. The toolkit and cuDNN are downloaded, and a host's first
-        proof environment is made. Their own tasks wait for that work, and repeat it if it failed.
-    type: list
-    elements: str
-    choices: [toolkit, cudnn, proof]
-    default: []
-  plan:
-    description: The plan from cuda_plan.
-    type: dict
-    default: {}
-  settings:
-    description:
-      - The variables cudafit_mirror, cudafit_pip_index, cudafit_proxy, cudafit_checksums, cudafit_signing_keys,
-        cudafit_add_repositories, cudafit_cache_dir and cudafit_wait_seconds, each without its prefix.
-      - Its claim, from cuda_repository_info, makes the step stop if another run has planned since.
-    type: dict
-    default: {}
-  job:
-    description: Set by the action plugin, which calls the module again while the step goes on.
-    type: str
-author: The cudafit developers
+extends_documentation_fragment:
+  - cudafit.stack.step
+  - cudafit.stack.step.installer
+author: The cudafit developers (!UNKNOWN)
 """
 
 EXAMPLES = """
@@ -58,22 +36,14 @@ notes:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.cudafit.install import cudnn, driver, head_start, job, toolkit
+from ..module_utils.cudafit.install import arguments, step
+from ..module_utils.cudafit.install.layers import LAYERS, PACKAGED
 
 
 def main() -> None:
-    layers: dict[str, job.Work] = {
-        "driver": lambda step: driver.from_runfile(step, module.params["signing_key"], module.params["meanwhile"]),
-        "toolkit": toolkit.from_runfile,
-        "cudnn": cudnn.from_archive,
-    }
-    arguments = {
-        "layer": {"type": "str", "required": True, "choices": list(layers)},
-        "signing_key": {"type": "dict", "no_log": False},
-        "meanwhile": head_start.ARGUMENT,
-    }
-    module = AnsibleModule({**job.ARGUMENTS, **arguments}, supports_check_mode=True)
-    job.run_module(module, layers[module.params["layer"]])
+    own = {"layer": {"type": "str", "required": True, "choices": PACKAGED}}
+    module = AnsibleModule({**arguments.STEP, **arguments.INSTALLER, **own}, supports_check_mode=True)
+    step.run_module(module, LAYERS[module.params["layer"]].install)
 
 
 if __name__ == "__main__":

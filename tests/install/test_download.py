@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from cudafit.base.findings import CudafitError
-from cudafit.install import download
+from cudafit.host import download
 from cudafit.install.step import Step
 
 BODY = bytes(range(256)) * 9000

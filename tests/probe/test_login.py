@@ -4,7 +4,8 @@ import os
 
 import pytest
 from cudafit.base.findings import CudafitError
-from cudafit.host.machine import Machine, User
+from cudafit.host.machine import Machine
+from cudafit.host.process import User
 from cudafit.probe import login
 
 

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from cudafit.host.machine import Machine, User
+from cudafit.host.machine import Machine
+from cudafit.host.process import User
 from cudafit.model.snapshot import read_snapshot
 from cudafit.probe.host import read_host
 from cudafit.rules.pairing import check

@@ -8,3 +8,7 @@ cuda_toolkit_components: compiler
 cudnn_version: auto
 cudafit_workloads: []
 cudafit_ignore_gpus: []
+# The role nvidia_driver carries these out, but the plan says whether it has anything to do.
+nvidia_driver_persistence_mode: "{{ nvidia_driver_persistence_mode_on | default('auto') }}"
+nvidia_driver_module_options: []
+nvidia_container_toolkit_version: none

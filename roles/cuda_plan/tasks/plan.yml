@@ -9,5 +9,5 @@
     cudafit_plan: "{{ __cuda_plan_result.plan }}"
     __cuda_plan_summary: "{{ __cuda_plan_result.summary }}"
     __cuda_plan_answers: "{{ __cuda_plan_request }}"
-    __cuda_plan_inputs: "{{ __cuda_plan_new_inputs }}"
+    __cuda_plan_steps: "{{ __cuda_plan_result.steps }}"
     __cuda_plan_claim: "{{ __cuda_plan_new_claim | default('') }}"

@@ -16,15 +16,12 @@ __cuda_plan_wishes:
   checksums: "{{ cudafit_checksums }}"
   cache_dir: "{{ cudafit_cache_dir }}"
 
-__cuda_plan_actions: >-
-  {{ ([cudafit_plan.driver, cudafit_plan.toolkit, cudafit_plan.cudnn] + cudafit_plan.libraries)
-     | select | map(attribute="action") | reject("eq", "keep") }}
-
-# Empty unless this very play has looked at the variables.
-__cuda_plan_new_inputs: >-
-  {{ [__cuda_host_found.inputs, ansible_run_tags | sort, ansible_skip_tags | sort] | to_json
-     if __cudafit_may_settle is defined and __cuda_host_found.inputs is defined else "" }}
-__cuda_plan_settled: "{{ __cuda_plan_result.settled and __cuda_plan_actions | length == 0 }}"
+__cuda_plan_setup:
+  persistence_mode: "{{ nvidia_driver_persistence_mode }}"
+  module_options: "{{ nvidia_driver_module_options }}"
+  module_params: "{{ nvidia_driver_module_params | default('', true) }}"
+  container_toolkit: "{{ nvidia_container_toolkit_version }}"
+  add_repositories: "{{ cudafit_add_repositories | bool }}"
 
 # A later play, or the same role with other variables, needs a plan of its own.
-__cuda_plan_request: "{{ [ansible_play_name, __cuda_plan_wishes] | to_json | hash('sha256') }}"
+__cuda_plan_request: "{{ [ansible_play_name, __cuda_plan_wishes, __cuda_plan_setup] | to_json | hash('sha256') }}"

@@ -8,32 +8,28 @@
 - name: Set up the driver
   become: "{{ __cuda_host_become }}"
   notify: Empty the download cache
+  module_defaults:
+    group/cudafit.stack.steps:
+      plan: "{{ cudafit_plan }}"
+      settings: "{{ __cuda_host_settings }}"
   block:
     - name: Install the NVIDIA Container Toolkit
       cudafit.stack.pinned_packages:
         layer: container_toolkit
         version: "{{ nvidia_container_toolkit_version }}"
-        plan: "{{ cudafit_plan }}"
-        settings: "{{ __cuda_host_settings }}"
-      when: nvidia_container_toolkit_version | string | trim | lower not in ["none", "false", ""]
+      when: __cuda_plan_steps.container_toolkit.activate
 
     - name: Install the driver from packages
       cudafit.stack.pinned_packages:
         layer: driver
         signing_key: "{{ nvidia_driver_signing_key }}"
-        meanwhile: "{{ __cudafit_meanwhile | default([]) }}"
-        plan: "{{ cudafit_plan }}"
-        settings: "{{ __cuda_host_settings }}"
-      when: cudafit_plan.driver.action != "keep" and cudafit_plan.driver.source != "runfile"
+      when: __cuda_plan_steps.driver.install == "packages"
 
     - name: Install the driver from its runfile
       cudafit.stack.vendor_installer:
         layer: driver
         signing_key: "{{ nvidia_driver_signing_key }}"
-        meanwhile: "{{ __cudafit_meanwhile | default([]) }}"
-        plan: "{{ cudafit_plan }}"
-        settings: "{{ __cuda_host_settings }}"
-      when: cudafit_plan.driver.action != "keep" and cudafit_plan.driver.source == "runfile"
+      when: __cuda_plan_steps.driver.install == "file"
 
     - name: Get the driver running
       ansible.builtin.import_tasks: module.yml

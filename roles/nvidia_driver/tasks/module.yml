@@ -1,14 +1,10 @@
 ---
 - name: Build, configure and load the kernel module
   cudafit.stack.nvidia_kernel_module:
-    files: "{{ __nvidia_driver_wanted_files }}"
+    files: "{{ __cuda_plan_steps.driver.files }}"
     controller_boot_id: "{{ lookup('ansible.builtin.file', '/proc/sys/kernel/random/boot_id', errors='ignore') }}"
-    plan: "{{ cudafit_plan }}"
-    settings: "{{ __cuda_host_settings }}"
   register: __nvidia_driver_module
-  when: >-
-    cudafit_plan.driver.source != "host"
-    or (cudafit_plan.platform.wsl and nvidia_driver_source | string | trim | lower != "host")
+  when: __cuda_plan_steps.driver.activate
 
 - name: Remember whether a reboot is needed
   ansible.builtin.set_fact:

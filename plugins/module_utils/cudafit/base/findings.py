@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -20,6 +20,10 @@ class Finding:
     message: str
     fix: str
     severity: Severity = Severity.ERROR
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, str]) -> Finding:
+        return cls(data["code"], data["message"], data["fix"], Severity(data["severity"]))
 
     def as_dict(self) -> dict[str, str]:
         return {"code": self.code, "severity": self.severity.value, "message": self.message, "fix": self.fix}

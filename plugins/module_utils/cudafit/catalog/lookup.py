@@ -116,5 +116,5 @@ def instance(type_name: str | None) -> Instance | None:
 
 def platform(os_id: str | None, version: str | None) -> Platform | None:
     """Amazon Linux 2023 and Debian may give a point release."""
-    names = {(os_id, version), (os_id, (version or "").partition(".")[0])}
-    return next((row for row in PLATFORMS if row.os in names), None)
+    versions = (version, (version or "").partition(".")[0])
+    return next((row for row in PLATFORMS if os_id in row.os_ids and row.os_version in versions), None)

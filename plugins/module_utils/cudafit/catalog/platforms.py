@@ -9,13 +9,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..base.version import Version as V
+from .families import AMAZON_2, AMAZON_2023, DEBIAN, Family
 
 
 class Platform(NamedTuple):
     id: str
     title: str
-    os: tuple[str, str]  # ID and VERSION_ID in os-release
-    manager: str
+    os_ids: tuple[str, ...]  # the values of ID in os-release
+    os_version: str  # VERSION_ID
+    family: Family
     glibc: V
     kernel: str  # a typical one, for a plan with no host
     compilers: tuple[int, ...]  # the g++ majors on offer, the default first
@@ -26,26 +28,30 @@ class Platform(NamedTuple):
     distribution_branches: tuple[int, ...] = ()
     first_nvidia_branch: int | None = None
     last_auto_branch: int | None = None
-    gcc_name: str = "gcc-{}"
+
+    @property
+    def gcc_name(self) -> str:
+        return self.family.gcc_name
 
 
 PLATFORMS = (
     Platform(
         "amzn2",
         "Amazon Linux 2",
-        ("amzn", "2"),
-        "yum",
+        ("amzn",),
+        "2",
+        AMAZON_2,
         V("2.26"),
         "5.10",
         (7,),
         last_auto_branch=550,
-        gcc_name="gcc{}-gcc",
     ),
     Platform(
         "amzn2023",
         "Amazon Linux 2023",
-        ("amzn", "2023"),
-        "dnf",
+        ("amzn",),
+        "2023",
+        AMAZON_2023,
         V("2.34"),
         "6.1",
         (11,),
@@ -54,13 +60,13 @@ PLATFORMS = (
         has_libraries=True,
         first_packaged_cudnn=V("9"),
         first_nvidia_branch=555,
-        gcc_name="gcc{}-gcc",
     ),
     Platform(
         "ubuntu2004",
         "Ubuntu 20.04",
-        ("ubuntu", "20.04"),
-        "apt",
+        ("ubuntu",),
+        "20.04",
+        DEBIAN,
         V("2.31"),
         "5.15",
         (9, 10, 8, 7),
@@ -73,8 +79,9 @@ PLATFORMS = (
     Platform(
         "ubuntu2204",
         "Ubuntu 22.04",
-        ("ubuntu", "22.04"),
-        "apt",
+        ("ubuntu",),
+        "22.04",
+        DEBIAN,
         V("2.35"),
         "6.8",
         (11, 12, 10, 9),
@@ -88,8 +95,9 @@ PLATFORMS = (
     Platform(
         "ubuntu2404",
         "Ubuntu 24.04",
-        ("ubuntu", "24.04"),
-        "apt",
+        ("ubuntu",),
+        "24.04",
+        DEBIAN,
         V("2.39"),
         "6.8",
         (13, 14, 12, 11, 10, 9),
@@ -103,8 +111,9 @@ PLATFORMS = (
     Platform(
         "debian12",
         "Debian 12",
-        ("debian", "12"),
-        "apt",
+        ("debian",),
+        "12",
+        DEBIAN,
         V("2.36"),
         "6.1",
         (12, 11),

@@ -8,9 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..base.findings import CudafitError, Finding
-from ..model.settings import Settings
 
-HOME = "/opt/cudafit"
 # Newest first. The first one also runs the modules.
 RELEASES = {"3.11": ("3.11.16", "20260814"), "3.9": ("3.9.25", "20251031")}
 _DIGESTS = {
@@ -27,15 +25,11 @@ class Archive(NamedTuple):
     sha256: str
 
 
-def folder(minor: str) -> str:
-    return f"{HOME}/python{minor}"
-
-
-def archive(settings: Settings, minor: str, machine: str) -> Archive:
+def archive(minor: str, machine: str) -> Archive:
     if (minor, machine) not in _DIGESTS:
         message = f"The host has no suitable Python, and cudafit has no standalone one for {machine}."
         raise CudafitError(Finding("no-python", message, f"install Python {minor} on it."))
     version, tag = RELEASES[minor]
     file = f"cpython-{version}+{tag}-{machine}-unknown-linux-gnu-install_only_stripped.tar.gz"
     url = f"https://github.com/astral-sh/python-build-standalone/releases/download/{tag}/{file.replace('+', '%2B')}"
-    return Archive(file, settings.mirrored(url), settings.checksums.get(file, _DIGESTS[minor, machine]))
+    return Archive(file, url, _DIGESTS[minor, machine])

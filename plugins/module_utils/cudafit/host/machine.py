@@ -1,37 +1,19 @@
-"""The probe's only way to the host: files and commands. A failure to read gives no answer, never an exception."""
+"""A machine's files and commands, as far as they can be read. A failure gives no answer, never an exception."""
 
 from __future__ import annotations
 
 import fnmatch
 import os
-import select
-import signal
-import subprocess
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, BinaryIO
+
+from . import process
+from .process import Output
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _COMMAND_SECONDS = 5.0
 _MOST_BYTES = 32 << 20
-
-
-@dataclass(frozen=True)
-class User:
-    name: str
-    uid: int
-    gid: int
-    home: str
-    shell: str
-
-
-@dataclass(frozen=True)
-class Output:
-    text: str = ""  # both streams
-    status: int | None = None  # None: it did not start, or did not end
-    timed_out: bool = False
 
 
 class Machine:
@@ -102,54 +84,13 @@ class Machine:
         self,
         command: Sequence[str],
         *,
-        user: User | None = None,
         environment: Mapping[str, str] | None = None,
-        seconds: float = _COMMAND_SECONDS,
+        seconds: float | None = _COMMAND_SECONDS,
+        **options: Any,
     ) -> Output:
-        """Whatever the login user could have put in place must be run with `user`, never as root."""
-        identity: dict[str, Any] = {}
-        if user and user.uid != os.geteuid():
-            identity = {"user": user.uid, "group": user.gid, "extra_groups": os.getgrouplist(user.name, user.gid)}
-        try:
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env={"PATH": SYSTEM_PATH, "LC_ALL": "C"} if environment is None else environment,
-                cwd="/",
-                start_new_session=True,
-                **identity,
-            )
-        except (OSError, ValueError):
-            return Output()
-        return _collect(process, time.monotonic() + seconds)
-
-
-def _collect(process: subprocess.Popen[bytes], deadline: float) -> Output:
-    """Read until the process ends, not until its pipe closes: a daemon that it started may keep that open."""
-    assert process.stdout
-    received = bytearray()
-    with process.stdout as pipe:
-        while time.monotonic() < deadline and len(received) < _MOST_BYTES:
-            ended = process.poll() is not None
-            if select.select([pipe], [], [], 0 if ended else 0.02)[0]:
-                chunk = os.read(pipe.fileno(), 1 << 16)
-                received += chunk
-                if chunk:
-                    continue
-                time.sleep(0.001)
-            if ended:
-                break
-    text = received.decode(errors="replace")
-    if process.poll() is not None:
-        return Output(text, process.returncode)
-    with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL)
-    # A process that is stuck inside the driver outlives SIGKILL.
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(0.2)
-    return Output(text, timed_out=True)
+        """As process.run. Whatever the login user could have put in place must be run with `user`, never as root."""
+        plain = {"PATH": SYSTEM_PATH, "LC_ALL": "C"}
+        return process.run(command, environment=plain if environment is None else environment, seconds=seconds, **options)
 
 
 def inside(path: str, folder: str) -> bool:

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from pathlib import Path
-
-from .step import Step
+from ..base.paths import HostPath
+from ..host.changes import Host
 
 
-def refresh(step: Step, changed: Collection[Path], folder: Path | None, library: str) -> None:
+def refresh(host: Host, changed: bool, folder: HostPath | None, library: str) -> None:
     """Also when nothing changed but the cache lacks `library`, as after a run that was cut off."""
-    if not changed:
-        if folder is None or not any(folder.glob(f"{library}.so.*")):
-            return
-        cached = (Path(line.rpartition(" => ")[2]) for line in step.run(["ldconfig", "-p"]).splitlines()[1:])
-        if any(path.name.startswith(library) and path.parent.resolve() == folder.resolve() for path in cached):
-            return
-        step.record("/etc/ld.so.cache", "", f"{folder}\n")
-    if not step.check_mode:
-        step.run(["ldconfig"])
+    if changed or (folder and host.glob(folder, f"{library}.so.*") and not _is_cached(host, folder, library)):
+        host.run(["ldconfig"])
+
+
+def _is_cached(host: Host, folder: HostPath, library: str) -> bool:
+    cached = (HostPath(line.rpartition(" => ")[2]) for line in host.ask(["ldconfig", "-p"]).text.splitlines()[1:])
+    return any(path.name.startswith(library) and host.resolve(path.parent) == host.resolve(folder) for path in cached)

@@ -1,50 +1,78 @@
-"""Layers that come as packages: their requests, and the pins that keep them where they are."""
+"""What the driver, the toolkit and cuDNN share: each comes either as pinned packages or as one file from NVIDIA."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ..packages import requests, session
+from ..host import records
+from ..model.plan import PlannedLayer, lacking
+from ..packages import session
+from ..packages.index import Index
 from ..packages.manager import Manager
 from ..packages.repository import cuda_repository
+from ..packages.requests import Installed
 from ..packages.transaction import Request
-from . import state
-from .step import Step
+from . import cache
+from .context import InstallContext
+from .layer import Layer
 
-SOURCES = ("nvidia", "distribution")
 
+class PackagedLayer(Layer):
+    @abstractmethod
+    def request(self, context: InstallContext, index: Index, installed: Installed) -> Request: ...
 
-@contextmanager
-def request_for(step: Step, layer: str) -> Iterator[tuple[Manager, Request]]:
-    wanted = step.plan[layer]
-    with session.manager_for(step, cuda_repository(step) if wanted["source"] == "nvidia" else None) as manager:
-        index, installed = manager.index(wanted["source"]), manager.installed()
-        if layer == "driver":
-            yield manager, requests.driver(wanted, index, installed)
-        elif layer == "toolkit":
-            yield manager, requests.toolkit(wanted, index, installed)
+    @abstractmethod
+    def owns_package(self, context: InstallContext) -> Callable[[str, str], bool]:
+        """Tells the layer's installed packages by name and version."""
+
+    @abstractmethod
+    def from_packages(self, context: InstallContext) -> None: ...
+
+    @abstractmethod
+    def from_file(self, context: InstallContext) -> None: ...
+
+    def pin_group(self, context: InstallContext) -> str:
+        return self.name
+
+    def download(self, context: InstallContext) -> None:
+        if context.host.check_mode or not self.is_missing(context.plan):
+            return
+        if self._wanted(context).from_packages:
+            with self.transaction(context) as (manager, request):
+                session.prepare(manager, self.name, request)
         else:
-            yield manager, requests.cudnn(wanted, index, installed, state.load()["added"].get(layer, []))
+            cache.vendor_file(context.host, self.name, self._wanted(context))
 
+    def install(self, context: InstallContext) -> None:
+        if self._wanted(context).from_packages:
+            self.from_packages(context)
+        else:
+            self.from_file(context)
 
-def pin_group(step: Step, layer: str) -> str:
-    """Toolkits stand side by side, and each keeps its pins."""
-    return f"toolkit-{step.plan[layer]['series']}" if layer == "toolkit" else layer
+    @contextmanager
+    def transaction(self, context: InstallContext) -> Iterator[tuple[Manager, Request]]:
+        host, source = context.host, self._wanted(context).source
+        repository = cuda_repository(host) if source == "nvidia" else None
+        with cache.lock(host, self.name), session.manager_for(host, repository) as manager:
+            yield manager, self.request(context, manager.index(source), manager.installed())
 
-
-def hold(step: Step, layer: str) -> bool:
-    """Pin a layer that is already there. False if cudafit installed it, and some of it has gone or moved since."""
-    wanted, group = step.plan[layer], pin_group(step, layer)
-    pinned = state.load()["pinned"].get(group, {})
-    if wanted["source"] not in SOURCES and not pinned:
+    def hold(self, context: InstallContext) -> bool:
+        """Pin a layer that is already there. False if cudafit installed it, and some of it has gone or moved since."""
+        wanted, group, record = self._wanted(context), self.pin_group(context), records.load(context.host)
+        pinned = record.pinned.get(group, {})
+        if not wanted.from_packages and not pinned:
+            return True
+        with session.manager_for(context.host, refresh=False) as manager:
+            installed = manager.installed()
+            if not pinned or any(installed.get(name) != version for name, version in pinned.items()):
+                if pinned and record.manages(self.name, wanted) and wanted.from_packages:
+                    return False
+                owns = self.owns_package(context)
+                pinned = {name: version for name, version in installed.items() if owns(name, version)}
+            session.set_pins(manager, group, pinned, gone={})
         return True
-    with session.manager_for(step, refresh=False) as manager:
-        installed = manager.installed()
-        if not pinned or any(installed.get(name) != version for name, version in pinned.items()):
-            if pinned and state.manages(step, layer) and wanted["source"] in SOURCES:
-                return False
-            belongs = requests.belongs(layer, wanted)
-            pinned = {name: version for name, version in installed.items() if belongs(name, version)}
-        session.set_pins(manager, group, pinned, gone={})
-    return True
+
+    def _wanted(self, context: InstallContext) -> PlannedLayer:
+        return self.planned(context.plan) or lacking(self.name)

@@ -2,36 +2,37 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
+from ..base.paths import HostPath
+from ..host import locks
+from ..host.changes import Host
 from ..packages import requests, session
 from ..packages.repository import cuda_repository
-from . import locks
-from .step import Step
+from .context import InstallContext
 
-_CLOUD_INIT = Path("/run/cloud-init")
+_CLOUD_INIT = HostPath("/run/cloud-init")
 
 
-def prepare(step: Step) -> dict[str, Any]:
-    locks.wait_until(step, _cloud_init_is_done, "cloud-init")
-    with session.manager_for(step, refresh=False) as manager:
+def prepare(context: InstallContext) -> dict[str, Any]:
+    host = context.host
+    locks.wait_until(host, lambda: _cloud_init_is_done(host), "cloud-init")
+    with session.manager_for(host, refresh=False) as manager:
         manager.wait()
-    return {"claim": locks.claim(step), "available": _available(step) if step.plan["provisional"] else None}
+    return {"claim": locks.claim(host), "available": _available(context) if context.plan.provisional else None}
 
 
-def _available(step: Step) -> dict[str, Any]:
-    plan = step.plan
-    layers = [plan[layer] for layer in ("toolkit", "cudnn") if plan[layer]]
+def _available(context: InstallContext) -> dict[str, Any]:
+    host, plan = context.host, context.plan
     # A distribution's driver alone needs nothing from NVIDIA, whose repository may be out of reach.
-    needed = any(layer["action"] != "keep" for layer in layers) or plan["driver"]["source"] != "distribution"
-    repository = cuda_repository(step) if plan["platform"]["repository"] and needed else None
-    with session.manager_for(step, repository) as manager:
-        return requests.available(plan["driver"], manager.index("nvidia"), manager.index("distribution"))
+    needed = any(it and not it.kept for it in (plan.toolkit, plan.cudnn)) or context.driver.source != "distribution"
+    repository = cuda_repository(host) if plan.platform.repository and needed else None
+    with session.manager_for(host, repository) as manager:
+        return requests.available(context.driver, manager.index("nvidia"), manager.index("distribution"))
 
 
-def _cloud_init_is_done() -> bool:
+def _cloud_init_is_done(host: Host) -> bool:
     # Started from user data, this run is what cloud-init is waiting for.
-    if "cloud-final" in Path("/proc/self/cgroup").read_text():
+    if "cloud-final" in host.text(HostPath("/proc/self/cgroup")):
         return True
-    return not (_CLOUD_INIT / "status.json").exists() or (_CLOUD_INIT / "result.json").exists()
+    return not host.exists(_CLOUD_INIT / "status.json") or host.exists(_CLOUD_INIT / "result.json")

@@ -27,7 +27,7 @@ class Field:
 
     def __getitem__(self, key: str) -> Field:
         mapping = self._mapping()
-        return Field(mapping.get(key), f"{self.path}.{key}", given=key in mapping)
+        return type(self)(mapping.get(key), f"{self.path}.{key}", given=key in mapping)
 
     def __bool__(self) -> bool:
         return self.value is not None
@@ -68,7 +68,7 @@ class Field:
             return None
         if self and not isinstance(self.value, (list, tuple)):
             self.refuse("a list")
-        items = (read(Field(item, f"{self.path}[{index}]")) for index, item in enumerate(self.value or ()))
+        items = (read(type(self)(item, f"{self.path}[{index}]")) for index, item in enumerate(self.value or ()))
         return tuple(item for item in items if item is not None)
 
     def entries(self) -> dict[str, Field]:

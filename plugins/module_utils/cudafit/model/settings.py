@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from ..base.findings import CudafitError, Finding
+from ..base.paths import DEFAULT_CACHE, HostPath
 from ..base.version import Version
 
 _URL = re.compile(r"(?P<scheme>https?://)(?:(?P<login>[^/\s]*)@)?(?P<rest>[\w.:\[\]-]+(?:/[\w.~%+=:,@/-]*)?)", re.I)
@@ -24,14 +24,14 @@ class Settings:
     checksums: Mapping[str, str] = field(default_factory=dict)
     signing_keys: Mapping[str, str] = field(default_factory=dict)
     add_repositories: bool = True
-    cache_dir: str = "/var/cache/cudafit"
+    cache_dir: str = str(DEFAULT_CACHE)
     wait_seconds: int = 600
     claim: str = ""
 
     @property
-    def cache(self) -> Path:
+    def cache(self) -> HostPath:
         """A folder of our own, because it is deleted after success and cache_dir may hold the user's files."""
-        return Path(self.cache_dir, "cudafit-downloads")
+        return HostPath(self.cache_dir, "cudafit-downloads")
 
     def mirrored(self, url: str) -> str:
         if not self.mirror or url.startswith(f"{self.mirror}/"):

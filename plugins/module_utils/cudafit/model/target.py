@@ -53,7 +53,7 @@ def fresh_host(os: object) -> Snapshot:
         title = "".join(filter(str.isalnum, platform.title.lower()))
         if text in (platform.id, title, platform.id.replace("amzn", "al")):
             return Snapshot(
-                os=System(*platform.os, glibc=platform.glibc),
+                os=System(platform.os_ids[0], platform.os_version, glibc=platform.glibc),
                 kernel=Kernel(platform.kernel),
                 gpus=(),
                 driver=Driver(missing=True),
@@ -62,7 +62,7 @@ def fresh_host(os: object) -> Snapshot:
                 libraries=(),
                 exported={},
             )
-    names = ["".join(platform.os) for platform in PLATFORMS]
+    names = [name + platform.os_version for platform in PLATFORMS for name in platform.os_ids]
     raise BadSetting(
         f"cudafit_os is {quoted(os)}, which cudafit does not install on.",
         f"set it to one of: {', '.join(names)}.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..base.version import Version
-from . import families
+from . import kinds
 from .index import Index, Need, Package, at, closure
 
 
@@ -73,14 +73,14 @@ def _offer(index: Index, naming: Naming, parts: dict[str, str], module: Package,
         if same and same in fitting:
             return same
         # A pick of another branch exposes a transitional package below.
-        return fitting[-1] if families.follows_branch(need.name, fitting[-1].version) else None
+        return fitting[-1] if kinds.follows_branch(need.name, fitting[-1].version) else None
 
     required = [sibling(name.format(**parts)) for name in naming.required]
     if None in required or not any(need.name == "dkms" for group in module.needs for need in group):
         return None
     optional = [sibling(name.format(**parts)) for name in (*naming.optional, *([naming.desktop] if desktop else []))]
     packages = closure(index, [module, *filter(None, required + optional)], choose)
-    if any(families.follows_branch(p.name, p.version) and p.upstream != version for p in packages.values()):
+    if any(kinds.follows_branch(p.name, p.version) and p.upstream != version for p in packages.values()):
         return None
     return Offer(version, "open" if parts["open"] else "proprietary", module, packages)
 

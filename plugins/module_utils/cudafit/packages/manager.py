@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
-from ..install.step import Step
+from ..base.paths import HostPath
+from ..host.changes import Host
 from .index import Index
 from .repository import Repository
 from .transaction import Outcome, Request
@@ -18,8 +18,8 @@ class Manager(ABC):
     So the indexes can be read, and a transaction simulated and downloaded, before anything on the host changes.
     """
 
-    def __init__(self, step: Step, repository: Repository | None, view: Path, indexes: Path) -> None:
-        self.step = step
+    def __init__(self, host: Host, repository: Repository | None, view: HostPath, indexes: HostPath) -> None:
+        self.host = host
         self.repository = repository
         self.view = view
         self.indexes = indexes
@@ -39,7 +39,7 @@ class Manager(ABC):
     def wait(self) -> None:
         """Wait for other runs of the package manager."""
 
-    def settle(self) -> None:
+    def finish_interrupted_transaction(self) -> None:
         """Wait, and finish what another run left half done."""
         self.wait()
 
@@ -47,13 +47,13 @@ class Manager(ABC):
     def simulate(self, request: Request) -> Outcome: ...
 
     @abstractmethod
-    def download(self, request: Request, folder: Path) -> None: ...
+    def download(self, request: Request, folder: HostPath) -> None: ...
 
     @abstractmethod
-    def apply(self, request: Request, folder: Path) -> None: ...
+    def apply(self, request: Request, folder: HostPath) -> None: ...
 
     @abstractmethod
-    def unpack(self, folder: Path, packages: Mapping[str, str], target: Path) -> None:
+    def unpack(self, folder: HostPath, packages: Mapping[str, str], target: HostPath) -> None:
         """Put the files of downloaded packages under `target`, without running their scripts."""
 
     @abstractmethod
@@ -70,3 +70,19 @@ class Manager(ABC):
     @abstractmethod
     def upgradable(self, names: Iterable[str]) -> list[str]:
         """Those that a system upgrade would still move."""
+
+    def repair_sources(self) -> None:
+        """Mend entries for `repository` that keep the package manager from reading its indexes."""
+        return
+
+    def kernel_package(self, template: str, release: str) -> str:
+        """Fill in one of a family's templates for this kernel."""
+        return template.format(release=release)
+
+    def trusted_keys(self, files: Iterable[HostPath]) -> list[str]:
+        """The fingerprints in those of the files of which the package manager keeps a copy."""
+        return []
+
+    def forget_keys(self, fingerprints: Iterable[str]) -> None:
+        """Remove those copies, once the repositories are gone."""
+        return

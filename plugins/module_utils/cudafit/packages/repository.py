@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..base.findings import CudafitError, Finding
-from ..install import download
-from ..install.step import Step
+from ..base.paths import HostPath
 from ..formats import openpgp
+from ..host import download
+from ..host.changes import Host
+from ..model.plan import lacking
 
-_DEB_KEY = ("3bf863cc.pub", "EB693B3035CD5710E231E123A4B469963BF863CC")
-_RPM_KEY = ("D42D0685.pub", "610C7B14E068A878070DA4E99CD0A493D42D0685")
+# Of the files that add repositories to a host.
+GROUP = "repository"
 _CONTAINER_KEY = "C95B321B61E88C1809C4F759DDCAE044F796ECB0"
 
 
@@ -36,37 +37,36 @@ class Repository:
         return uri.rstrip("/").endswith(tuple(f"{folder}/{last}" for last in (arch, "$(ARCH)", "$basearch")))
 
 
-def cuda_repository(step: Step, name: str | None = None) -> Repository:
-    platform = step.plan["platform"]
-    name, arch = name or platform["repository"], platform["arch"]
-    key_file, fingerprint = _DEB_KEY if platform["manager"] == "apt" else _RPM_KEY
-    path = f"/compute/cuda/repos/{name}/{arch}"
-    url = step.settings.mirrored(f"https://developer.download.nvidia.com{path}/")
-    list_name = f"cuda-{name}-{arch}" if platform["manager"] == "apt" else f"cuda-{name}"
-    fingerprint = step.settings.signing_keys.get(name, fingerprint).upper()
-    borrowed = name != platform["repository"]
+def cuda_repository(host: Host, name: str | None = None) -> Repository:
+    platform, family = host.platform, host.platform.family
+    name = name or platform.repository or lacking("repository of NVIDIA's")
+    path = f"/compute/cuda/repos/{name}/{platform.arch}"
+    url = host.settings.mirrored(f"https://developer.download.nvidia.com{path}/")
+    list_name = f"cuda-{name}-{platform.arch}" if family.manager == "apt" else f"cuda-{name}"
+    fingerprint = host.settings.signing_keys.get(name, family.key_fingerprint).upper()
+    borrowed = name != platform.repository
     return Repository(
-        name, url, url + key_file, fingerprint, list_name, "cuda-archive-keyring", path, borrowed=borrowed
+        name, url, url + family.key_file, fingerprint, list_name, "cuda-archive-keyring", path, borrowed=borrowed
     )
 
 
-def container_repository(step: Step) -> Repository:
-    platform, name = step.plan["platform"], "libnvidia-container"
-    deb, rpm = ("amd64", "x86_64") if platform["arch"] == "x86_64" else ("arm64", "aarch64")
-    path = f"/{name}/stable/deb/{deb}" if platform["manager"] == "apt" else f"/{name}/stable/rpm/{rpm}"
-    site = step.settings.mirrored("https://nvidia.github.io")
-    fingerprint = step.settings.signing_keys.get(name, _CONTAINER_KEY).upper()
+def container_repository(host: Host) -> Repository:
+    platform, name = host.platform, "libnvidia-container"
+    deb, rpm = ("amd64", "x86_64") if platform.arch == "x86_64" else ("arm64", "aarch64")
+    path = f"/{name}/stable/deb/{deb}" if platform.manager == "apt" else f"/{name}/stable/rpm/{rpm}"
+    site = host.settings.mirrored("https://nvidia.github.io")
+    fingerprint = host.settings.signing_keys.get(name, _CONTAINER_KEY).upper()
     title = "nvidia-container-toolkit"
     key_url = f"{site}/{name}/gpgkey"
     return Repository(name, f"{site}{path}/", key_url, fingerprint, title, f"{title}-keyring", path, signs_index=True)
 
 
-def signing_key(step: Step, repository: Repository, stored: Path) -> bytes:
+def signing_key(host: Host, repository: Repository, stored: HostPath) -> bytes:
     """The expected key alone, whatever else the file holds. A good copy at `stored` saves the download."""
     with suppress(OSError, ValueError, KeyError):
-        return openpgp.keys(stored.read_bytes())[repository.fingerprint]
+        return openpgp.keys(host.data(stored))[repository.fingerprint]
     try:
-        found = openpgp.keys(download.read(step, repository.key_url))
+        found = openpgp.keys(download.read(host, repository.key_url))
         problem = f"holds {', '.join(found) or 'no key'}"
     except ValueError as error:
         found, problem = {}, f"cannot be read ({error})"

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..base.findings import CudafitError, Finding
 from ..base.version import Version
-from . import drivers, families, libraries, toolkits
+from ..model.plan import PlannedCudnn, PlannedDriver, PlannedLibrary, PlannedToolkit, lacking
+from . import drivers, kinds, libraries, toolkits
 from .index import Index, Package, at, closure
 from .transaction import Request
 
@@ -15,7 +16,7 @@ Installed = Mapping[str, str]
 CONTAINER_TOOLKIT = "nvidia-container-toolkit"
 
 
-def available(wanted: Mapping[str, Any], nvidia: Index, distribution: Index) -> dict[str, Any]:
+def available(wanted: PlannedDriver, nvidia: Index, distribution: Index) -> dict[str, Any]:
     """What the planner may choose from. `wanted` is the driver of the provisional plan."""
     offered = {
         (source, offer.version, offer.flavor)
@@ -29,58 +30,59 @@ def available(wanted: Mapping[str, Any], nvidia: Index, distribution: Index) -> 
     }
 
 
-def driver(wanted: Mapping[str, Any], index: Index, installed: Installed) -> Request:
-    version = Version(wanted["version"])
+def driver(wanted: PlannedDriver, index: Index, installed: Installed) -> Request:
+    version = wanted.release
     desktop = any(name.startswith("xserver-xorg-video-nvidia") for name in installed)
     offers = (
         offer
         for offer in _offers(wanted, index, desktop)
-        if (offer.version, offer.flavor) == (version, wanted["flavor"])
+        if (offer.version, offer.flavor) == (version, wanted.flavor)
     )
     packages = next((offer.packages for offer in offers), {})
-    exact = _exact(packages, f"the {wanted['flavor']} driver {version}")
-    if wanted.get("fabric_manager") and (fabric := drivers.fabric_manager(index, version)):
+    exact = _exact(packages, f"the {wanted.flavor} driver {version}")
+    if wanted.fabric_manager and (fabric := drivers.fabric_manager(index, version)):
         exact[fabric.name] = fabric.version
     leftovers = [
         name
         for name, held in installed.items()
-        if name not in exact and families.follows_branch(name, held) and Version.leading(held) != version
+        if name not in exact and kinds.follows_branch(name, held) and Version.leading(held) != version
     ]
     return Request(
-        exact, remove=tuple(leftovers), may_remove=_driver_or_bundle, also_pin=families.is_driver, driver=version
+        exact, remove=tuple(leftovers), may_remove=_driver_or_bundle, also_pin=kinds.is_driver, driver=version
     )
 
 
 def no_driver(installed: Installed) -> Request:
-    names = tuple(name for name, held in installed.items() if families.follows_branch(name, held))
+    names = tuple(name for name, held in installed.items() if kinds.follows_branch(name, held))
     return Request(remove=names, may_remove=_driver_or_bundle)
 
 
-def toolkit(wanted: Mapping[str, Any], index: Index, installed: Installed) -> Request:
-    packages = toolkits.select(index, Version(wanted["version"]), wanted["components"], installed)
+def toolkit(wanted: PlannedToolkit, index: Index, installed: Installed) -> Request:
+    packages = toolkits.select(index, wanted.release, wanted.components, installed)
     return Request(
-        _exact(packages, f"CUDA {wanted['version']}"),
-        may_remove=lambda name, version: families.is_bundle(name),
-        also_pin=belongs("toolkit", wanted),
+        _exact(packages, f"CUDA {wanted.version}"),
+        may_remove=lambda name, version: kinds.is_bundle(name),
+        also_pin=in_toolkit(wanted),
     )
 
 
-def cudnn(wanted: Mapping[str, Any], index: Index, installed: Installed, ours: Collection[str]) -> Request:
-    version = Version(wanted["version"])
-    exact = _exact(libraries.select_cudnn(index, version, wanted["cuda"]), f"cuDNN {version} for CUDA {wanted['cuda']}")
+def cudnn(wanted: PlannedCudnn, index: Index, installed: Installed, ours: Collection[str]) -> Request:
+    version = wanted.release
+    exact = _exact(libraries.select_cudnn(index, version, wanted.cuda_major), f"cuDNN {version} for CUDA {wanted.cuda}")
     # The user's own runtime of another major stays: it has another soname, and their programs may load it.
     leftovers = [
         name
         for name, held in installed.items()
-        if families.is_cudnn(name) and name not in exact and held not in exact.values()
+        if kinds.is_cudnn(name) and name not in exact and held not in exact.values()
         if name in ours or not libraries.is_runtime("cudnn", name) or name.startswith(f"libcudnn{version.major}")
     ]
-    return Request(exact, remove=tuple(leftovers), may_remove=lambda name, held: families.is_cudnn(name))
+    return Request(exact, remove=tuple(leftovers), may_remove=lambda name, held: kinds.is_cudnn(name))
 
 
-def library(wanted: Mapping[str, Any], index: Index) -> Request:
-    packages = libraries.select_newest(index, wanted["name"], wanted["cuda"], wanted["minimum"])
-    exact = _exact(packages, f"{wanted['name']} {wanted['minimum'] or ''} for CUDA {wanted['cuda']}")
+def library(wanted: PlannedLibrary, index: Index) -> Request:
+    cuda = wanted.cuda or lacking(f"CUDA version for {wanted.name}")
+    packages = libraries.select_newest(index, wanted.name, cuda, wanted.minimum)
+    exact = _exact(packages, f"{wanted.name} {wanted.minimum or ''} for CUDA {wanted.cuda}")
     return Request(exact)
 
 
@@ -98,23 +100,20 @@ def container_toolkit(version: Version | None, index: Index) -> Request:
     return Request(_exact(parts, f"the NVIDIA Container Toolkit {version or ''}".strip()))
 
 
-def belongs(layer: str, wanted: Mapping[str, Any]) -> Callable[[str, str], bool]:
-    """Tells the layer's installed packages by name and version."""
-    if layer == "toolkit":
-        return lambda name, version: families.in_toolkit(name, wanted["series"]) or families.is_shared_config(name)
-    return families.is_driver if layer == "driver" else lambda name, version: families.is_cudnn(name)
+def in_toolkit(wanted: PlannedToolkit) -> Callable[[str, str], bool]:
+    """Tells the toolkit's installed packages by name and version."""
+    return lambda name, version: kinds.in_toolkit(name, wanted.series) or kinds.is_shared_config(name)
 
 
-def _offers(wanted: Mapping[str, Any], index: Index, desktop: bool) -> Iterable[drivers.Offer]:
+def _offers(wanted: PlannedDriver, index: Index, desktop: bool) -> Iterable[drivers.Offer]:
     offers = drivers.offers(index, desktop)
-    if not wanted.get("signed"):
+    if not wanted.signed:
         return offers
-    releases = [kernel["release"] for kernel in wanted["kernels"]]
-    return filter(None, (drivers.presigned(index, offer, releases) for offer in offers))
+    return filter(None, (drivers.presigned(index, offer, wanted.kernel_releases) for offer in offers))
 
 
 def _driver_or_bundle(name: str, version: str) -> bool:
-    return families.is_driver(name, version) or families.is_bundle(name)
+    return kinds.is_driver(name, version) or kinds.is_bundle(name)
 
 
 def _exact(packages: Mapping[str, Package], what: str) -> dict[str, str]:

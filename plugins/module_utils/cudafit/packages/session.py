@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from ..base.findings import CudafitError, Finding
-from ..install import locks, state
-from ..install.step import Step
-from .apt import Apt
+from ..base.paths import HostPath
+from ..catalog.families import DEBIAN
+from ..host import locks, records
+from ..host.changes import Host
+from ..model.plan import PlannedPlatform
+from ..model.record import SHARED
+from .apt.manager import Apt
 from .manager import Manager
-from .repository import Repository
-from .rpm import Rpm
+from .repository import Repository, cuda_repository
+from .rpm.manager import Rpm
 from .transaction import Outcome, Request, inspect
 
 
 @contextmanager
-def manager_for(step: Step, repository: Repository | None = None, *, refresh: bool = True) -> Iterator[Manager]:
-    with tempfile.TemporaryDirectory(prefix="cudafit-") as name:
-        view = Path(name)
-        view.chmod(0o755)  # apt downloads as its own user
-        indexes = view / "indexes" if step.check_mode else step.settings.cache / "indexes"
-        manager = (Apt if step.plan["platform"]["manager"] == "apt" else Rpm)(step, repository, view, indexes)
+def manager_for(host: Host, repository: Repository | None = None, *, refresh: bool = True) -> Iterator[Manager]:
+    with host.scratch() as view:
+        indexes = view / "indexes" if host.check_mode else host.settings.cache / "indexes"
+        manager = (Apt if host.platform.family.manager == "apt" else Rpm)(host, repository, view, indexes)
         if refresh:
-            with locks.hold(step, "indexes", "another step that reads the package indexes"):
+            host.progress("reading the package indexes")
+            with locks.hold(host, "indexes", "another step that reads the package indexes"):
                 manager.refresh()
         yield manager
 
@@ -45,7 +46,7 @@ def foresee(manager: Manager, request: Request) -> Outcome:
 
 
 def fetch(manager: Manager, layer: str, request: Request, outcome: Outcome) -> None:
-    if outcome.install and not manager.step.check_mode:
+    if outcome.install:
         manager.download(request, downloads(manager, layer))
 
 
@@ -53,23 +54,23 @@ def commit(
     manager: Manager, layer: str, request: Request, outcome: Outcome, pin_as: str | None = None, folder: str = ""
 ) -> None:
     """Run a prepared transaction. With `pin_as`, what it names is pinned under that name."""
-    step, before = manager.step, manager.installed()
+    host, before = manager.host, manager.installed()
     manager.add_sources()
-    if outcome:
-        touched = sorted({*outcome.install, *outcome.remove})
-        step.record("packages", _listing(touched, before), _listing(touched, outcome.install))
     result = {name: version for name, version in {**before, **outcome.install}.items() if name not in outcome.remove}
     pins = {**{name: result[name] for name in result if request.also_pin(name, result[name])}, **request.exact}
     # apt reads its pins when it starts, so the old ones have to go first.
     set_pins(manager, pin_as, pins, gone=outcome.remove)
-    if step.check_mode:
-        return
     if outcome.install:
-        state.remember(step, "added", layer, [n for n in outcome.install if n not in before or n in request.exact])
+        records.add_packages(host, layer, [n for n in outcome.install if n not in before or n in request.exact])
     if outcome:
-        archives = downloads(manager, folder or layer) if outcome.install else manager.view
-        (archives / "partial").mkdir(parents=True, exist_ok=True)
-        manager.apply(request, archives)
+        touched = sorted({*outcome.install, *outcome.remove})
+        with host.change("packages", _listing(touched, before), _listing(touched, outcome.install)):
+            manager.apply(request, downloads(manager, folder or layer) if outcome.install else manager.view)
+    if not host.check_mode:
+        _check_result(manager, request, pins, pinned=bool(pin_as))
+
+
+def _check_result(manager: Manager, request: Request, pins: Mapping[str, str], *, pinned: bool) -> None:
     after = manager.installed()
     wrong = [
         f"{name} is {after.get(name, 'absent')}, not {pins[name]}" for name in pins if after.get(name) != pins[name]
@@ -78,36 +79,36 @@ def commit(
     if wrong:
         message = f"The package manager reported success, but {'; '.join(wrong)}."
         raise CudafitError(Finding("install-failed", message, "read the package manager's log, then run again."))
-    if pin_as and (loose := manager.upgradable(pins)):
+    if pinned and (loose := manager.upgradable(pins)):
         message = f"Another pin overrides cudafit's, so an upgrade would move {', '.join(loose)}."
         fix = "remove that pin from /etc/apt/preferences and preferences.d, or enable dnf's versionlock plugin."
         raise CudafitError(Finding("pin-overridden", message, fix))
 
 
 def allow_pins(manager: Manager) -> None:
-    ensure(manager.step, state.SHARED, manager.pin_tools())
+    ensure(manager.host, SHARED, manager.pin_tools())
 
 
 def set_pins(manager: Manager, group: str | None, pins: Mapping[str, str], gone: Mapping[str, str]) -> None:
     if group and pins:
         allow_pins(manager)
-    with state.editing(manager.step) as record:
+    with records.editing(manager.host) as record:
         others = {
             name: {package: pins.get(package, held) for package, held in packages.items() if package not in gone}
-            for name, packages in record["pinned"].items()
+            for name, packages in record.pinned.items()
         }
-        record["pinned"] = {
+        record.pinned = {
             name: held for name, held in {**others, **({group: dict(pins)} if group else {})}.items() if held
         }
-    manager.write_pins({name: version for held in record["pinned"].values() for name, version in held.items()})
+    manager.write_pins({name: version for held in record.pinned.values() for name, version in held.items()})
 
 
-def ensure(step: Step, layer: str, names: Sequence[str], optional: Sequence[str] = ()) -> None:
+def ensure(host: Host, layer: str, names: Sequence[str], optional: Sequence[str] = ()) -> None:
     """Install packages of the distribution, at any version. The `optional` ones are left out if they cannot be had."""
     if not names and not optional:
         return
-    with manager_for(step) as manager:
-        manager.settle()
+    with manager_for(host) as manager:
+        manager.finish_interrupted_transaction()
         request = Request(any_version=tuple(names), may_remove=_is_old_headers)
         try:
             larger = replace(request, any_version=(*names, *optional))
@@ -121,17 +122,44 @@ def ensure(step: Step, layer: str, names: Sequence[str], optional: Sequence[str]
         commit(manager, layer, request, outcome, folder="tools")
 
 
-def remove(step: Step, request: Request) -> None:
+def ensure_venv(host: Host, python_minor: str) -> None:
+    """verify.yml has no plan to name the platform, but only a system with apt splits venv from Python."""
+    if not host.platform.manager and host.has_program("apt-get"):
+        host.platform = PlannedPlatform(manager=DEBIAN.manager)
+    if host.platform.manager and host.platform.family.venv:
+        ensure(host, "proof", [], [host.platform.family.venv.format(python_minor)])
+
+
+def remove(host: Host, request: Request) -> None:
     """Needs no index, and so no network."""
     if request.remove:
-        with manager_for(step, refresh=False) as manager:
-            manager.settle()
+        with manager_for(host, refresh=False) as manager:
+            manager.finish_interrupted_transaction()
             commit(manager, "", request, prepare(manager, "", request))
 
 
-def installed(step: Step) -> dict[str, str]:
-    with manager_for(step, refresh=False) as manager:
+def foresee_removal(host: Host, request: Request) -> None:
+    """Refuse now what `remove` would refuse later."""
+    if request.remove:
+        with manager_for(host, refresh=False) as manager:
+            foresee(manager, request)
+
+
+def missing(host: Host, programs: Mapping[str, str]) -> list[str]:
+    """The packages of those programs that the host lacks."""
+    return sorted({package for program, package in programs.items() if not host.has_program(program)})
+
+
+def installed(host: Host) -> dict[str, str]:
+    with manager_for(host, refresh=False) as manager:
         return manager.installed()
+
+
+def repair_sources(host: Host) -> None:
+    """For a host where nothing has to be installed, which would mend them on its way."""
+    if host.platform.repository:
+        with manager_for(host, cuda_repository(host), refresh=False) as manager:
+            manager.repair_sources()
 
 
 def _is_old_headers(name: str, version: str) -> bool:
@@ -139,8 +167,8 @@ def _is_old_headers(name: str, version: str) -> bool:
     return name.startswith("kernel") and name.endswith("-devel")
 
 
-def downloads(manager: Manager, layer: str) -> Path:
-    return manager.step.settings.cache / "packages" / layer
+def downloads(manager: Manager, layer: str) -> HostPath:
+    return manager.host.settings.cache / "packages" / layer
 
 
 def _listing(names: list[str], versions: Mapping[str, str]) -> str:

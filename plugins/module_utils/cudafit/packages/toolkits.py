@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection
 
 from ..base.version import Version
-from . import families
+from . import kinds
 from ..formats import package_versions
 from .index import Index, Need, Package, at, closure
 
@@ -36,17 +36,17 @@ def select(index: Index, release: Version, components: str, installed: Collectio
     bounded = closure(index, [whole], lambda parent, need, fitting: fitting[0] if need.operator else None)
 
     def choose(parent: Package, need: Need, fitting: list[Package]) -> Package | None:
-        if families.is_shared_config(need.name) or families.is_driver(need.name, fitting[0].version):
+        if kinds.is_shared_config(need.name) or kinds.is_driver(need.name, fitting[0].version):
             return None
         if need.name in bounded and bounded[need.name] in fitting:
             return bounded[need.name]
-        if not families.in_toolkit(need.name, str(release.series)):
+        if not kinds.in_toolkit(need.name, str(release.series)):
             return fitting[0] if need.operator else None
         not_newer = [package for package in fitting if package_versions.compare(package.version, parent.version) <= 0]
         return not_newer[-1] if not_newer else fitting[0]
 
     released = closure(index, [whole], choose)
     names = {f"{root}-{suffix}" for root in _ROOTS[components]}
-    names |= {name for name in installed if families.in_toolkit(name, str(release.series))}
+    names |= {name for name in installed if kinds.in_toolkit(name, str(release.series))}
     roots = [released[name] for name in sorted(names) if name in released]
     return closure(index, roots, lambda parent, need, fitting: released.get(need.name))

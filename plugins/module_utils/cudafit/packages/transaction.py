@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..base.findings import CudafitError, Finding
 from ..base.version import Version
-from . import families
+from . import kinds
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def inspect(request: Request, outcome: Outcome) -> None:
     strays = [
         f"{name} {version}"
         for name, version in outcome.install.items()
-        if families.follows_branch(name, version) and Version.leading(version) != request.driver
+        if kinds.follows_branch(name, version) and Version.leading(version) != request.driver
     ]
     if strays:
         wanted = f"driver {request.driver}" if request.driver else "no driver"

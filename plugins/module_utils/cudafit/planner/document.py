@@ -1,11 +1,14 @@
-"""A solution as the plain plan that the roles carry out."""
+"""A solution as the plan that the steps carry out."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
 
+from ..base.paths import HostPath
+from ..base.version import Version
 from ..catalog import lookup
+from ..model.plan import Plan, PlannedCudnn, PlannedDriver, PlannedKernel, PlannedLibrary, PlannedPlatform, PlannedToolkit, VendorFile, read_cupy
 from ..catalog.drivers import FIRST_WITH_GSP, FIRST_WITH_OPEN_GEFORCE
 from ..catalog.platforms import AMZN2_KERNEL_GCC
 from ..catalog.proof_wheel import proof_wheel
@@ -16,40 +19,37 @@ from .choice import Choice
 from .planned_host import PlannedHost
 from .solution import Solution
 
-SCHEMA = 1
 
-
-def document(solution: Solution) -> dict[str, Any]:
-    planned, toolkit = solution.planned, solution.stack.toolkit
+def document(solution: Solution) -> Plan:
+    planned, toolkit, cudnn = solution.planned, solution.stack.toolkit, solution.stack.cudnn
     cuda = str(toolkit.state.version.major) if toolkit else None
     env = {name: value for build in solution.builds for name, value in build.env}
-    plan = {
-        "schema": SCHEMA,
-        "provisional": solution.provisional,
-        "image_build": planned.host.image_build,
-        "platform": {
-            "id": planned.platform.id if planned.platform else None,
-            "manager": planned.platform.manager if planned.platform else None,
-            "repository": planned.repository,
-            "arch": planned.arch,
-            "wsl": bool(planned.host.wsl),
-        },
-        "driver": _driver(solution),
-        "toolkit": _toolkit(solution),
-        "cudnn": _cudnn(solution, cuda),
-        "libraries": [
-            {"name": name, "minimum": str(minimum) if minimum else None, "cuda": cuda, "action": action}
+    return Plan(
+        provisional=solution.provisional,
+        image_build=planned.host.image_build,
+        platform=PlannedPlatform(
+            id=planned.platform.id if planned.platform else None,
+            manager=planned.platform.family.manager if planned.platform else None,
+            repository=planned.repository,
+            arch=planned.arch,
+            wsl=bool(planned.host.wsl),
+        ),
+        driver=_driver(solution),
+        toolkit=_toolkit(solution),
+        cudnn=PlannedCudnn(*_common(cudnn), cuda) if cudnn else None,
+        libraries=tuple(
+            PlannedLibrary(name, str(minimum) if minimum else None, cuda, action)
             for name, minimum, action in solution.libraries
-        ],
-        "cupy": proof_wheel(toolkit.state.version) if toolkit else None,
-        "env": env,
-        "reasons": reasons.reasons(solution),
-        "next_steps": list(reasons.next_steps(solution, env)),
-        "download_bytes": disk_space.download_bytes(solution.space),
-        "disk_bytes": disk_space.peak_bytes(solution.space),
-        "reboot_likely": _reboot_likely(solution),
-    }
-    return {**plan, "variables": dict(_variables(solution))}
+        ),
+        cupy=read_cupy(proof_wheel(toolkit.state.version)) if toolkit else None,
+        env=env,
+        reasons=tuple(reasons.reasons(solution)),
+        next_steps=tuple(reasons.next_steps(solution, env)),
+        download_bytes=disk_space.download_bytes(solution.space),
+        disk_bytes=disk_space.peak_bytes(solution.space),
+        reboot_likely=_reboot_likely(solution),
+        variables=dict(_variables(solution)),
+    )
 
 
 def target_kernels(planned: PlannedHost) -> list[Kernel]:
@@ -61,30 +61,25 @@ def target_kernels(planned: PlannedHost) -> list[Kernel]:
     return [known.get(release, Kernel(release)) for release in dict.fromkeys(releases) if release]
 
 
-def _common(choice: Choice[Any]) -> dict[str, Any]:
-    return {
-        "version": str(choice.state.version) if choice.state.version else None,
-        "source": choice.source,
-        "action": choice.action,
-        "download": choice.download._asdict() if choice.download else None,
-    }
+def _common(choice: Choice[Any]) -> tuple[Version | None, str, str, VendorFile | None]:
+    return choice.state.version, choice.source, choice.action, VendorFile(*choice.download) if choice.download else None
 
 
-def _driver(solution: Solution) -> dict[str, Any]:
+def _driver(solution: Solution) -> PlannedDriver:
     planned, choice = solution.planned, solution.stack.driver
     version, ours = choice.state.version, not drivers.is_left_alone(planned, solution.wishes)
     # A driver that someone else set up, and that works, keeps its options and its way of being signed.
     configured = ours and (choice.action != "keep" or "driver" in planned.host.managed)
     kernels = target_kernels(planned) if ours else []
-    return {
-        **_common(choice),
-        "branch": str(lookup.branch_number(version)) if version else None,
-        "flavor": choice.state.flavor,
-        "kernels": [{"release": kernel.release, "compiler": _kernel_compiler(planned, kernel)} for kernel in kernels],
-        "module_options": list(_module_options(solution)) if configured else [],
-        "signed": configured and drivers.uses_signed_modules(planned, solution.wishes, choice.source),
-        "fabric_manager": ours and module.has_nvswitch(planned.host),
-    }
+    return PlannedDriver(
+        *_common(choice),
+        branch=str(lookup.branch_number(version)) if version else None,
+        flavor=choice.state.flavor,
+        kernels=tuple(PlannedKernel(str(kernel.release), _kernel_compiler(planned, kernel)) for kernel in kernels),
+        module_options=tuple(_module_options(solution)) if configured else (),
+        signed=configured and drivers.uses_signed_modules(planned, solution.wishes, choice.source),
+        fabric_manager=ours and module.has_nvswitch(planned.host),
+    )
 
 
 def _kernel_compiler(planned: PlannedHost, kernel: Kernel) -> str | None:
@@ -107,22 +102,18 @@ def _module_options(solution: Solution) -> Iterator[str]:
         yield "NVreg_OpenRmEnableUnsupportedGpus=1"
 
 
-def _toolkit(solution: Solution) -> dict[str, Any] | None:
+def _toolkit(solution: Solution) -> PlannedToolkit | None:
     choice = solution.stack.toolkit
     if not choice:
         return None
     compiler = toolkits.host_compiler(solution.planned, choice.state.version) if choice.state.nvcc else None
-    return {
-        **_common(choice),
-        "series": str(choice.state.version.series),
-        "path": choice.state.root,
-        "components": solution.wishes.components,
-        "host_compiler": compiler[0] if compiler else None,
-    }
-
-
-def _cudnn(solution: Solution, cuda: str | None) -> dict[str, Any] | None:
-    return {**_common(solution.stack.cudnn), "cuda": cuda} if solution.stack.cudnn else None
+    return PlannedToolkit(
+        *_common(choice),
+        series=str(choice.state.version.series),
+        path=HostPath(choice.state.root),
+        components=solution.wishes.components,
+        host_compiler=compiler[0] if compiler else None,
+    )
 
 
 def _reboot_likely(solution: Solution) -> bool:

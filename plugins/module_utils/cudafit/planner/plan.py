@@ -27,7 +27,7 @@ def make_plan(snapshot: Mapping[str, Any], arguments: Mapping[str, Any]) -> dict
         raise refuse(host, arguments, error.findings, error.guesses if isinstance(error, BadSetting) else ()) from None
     plan, findings = document(solution), caveats(solution)
     return {
-        "plan": plan,
+        "plan": plan.as_dict(),
         "findings": [finding.as_dict() for finding in findings],
         "summary": summary(solution, plan, findings),
     }

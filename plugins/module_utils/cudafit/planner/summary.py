@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..base.findings import Finding
+from ..model.plan import Plan, PlannedDriver, PlannedLayer
 from ..rules.cudnn import in_use
 from .solution import Solution
 from .disk_space import GB
@@ -19,39 +20,43 @@ def stack_line(solution: Solution) -> str:
     return ", ".join(parts)
 
 
-def summary(solution: Solution, plan: Mapping[str, Any], findings: Sequence[Finding]) -> str:
+def summary(solution: Solution, plan: Plan, findings: Sequence[Finding]) -> str:
     host = solution.planned.host
     names = [gpu.name for gpu in host.gpus or ()]
     gpus = ", ".join(f"{names.count(name)} x {name}" for name in dict.fromkeys(names)) or "GPU unknown"
-    installed = {
-        "driver": host.driver.release,
-        "toolkit": host.toolkit.version if host.toolkit else None,
-        "cudnn": ", ".join(str(library.version) for library in in_use(host)),
-    }
+    layers = (
+        ("driver", host.driver.release, plan.driver),
+        ("toolkit", host.toolkit.version if host.toolkit else None, plan.toolkit),
+        ("cudnn", ", ".join(str(library.version) for library in in_use(host)), plan.cudnn),
+    )
     rows = [("Layer", "Installed", "Planned", "Source", "Action")]
-    for name, present in installed.items():
-        layer = plan[name] or {}
-        planned = " ".join(filter(None, (layer.get("version"), layer.get("flavor")))) or "-"
-        rows.append((name, str(present or "-"), planned, layer.get("source", "-"), layer.get("action", "-")))
-    for library in plan["libraries"]:
-        present = next((one.version for one in host.libraries or () if one.name == library["name"]), None)
-        planned = f">= {library['minimum']}" if library["minimum"] else "any"
-        rows.append((library["name"], str(present or "-"), planned, "nvidia", library["action"]))
+    rows += [(name, str(present or "-"), *_planned(layer)) for name, present, layer in layers]
+    for library in plan.libraries:
+        present = next((one.version for one in host.libraries or () if one.name == library.name), None)
+        planned = f">= {library.minimum}" if library.minimum else "any"
+        rows.append((library.name, str(present or "-"), planned, "nvidia", library.action))
     widths = [max(map(len, column)) for column in zip(*rows)]
 
     lines = [f"{solution.planned.title}, {gpus}" + (" (not present)" if host.image_build else ""), ""]
     lines += ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
-    lines += ["", *(f"- {reason}" for reason in plan["reasons"]), ""]
-    if plan["download_bytes"]:
-        sizes = f"{plan['download_bytes'] / GB:.1f} GB to download, and {plan['disk_bytes'] / GB:.1f} GB of disk"
+    lines += ["", *(f"- {reason}" for reason in plan.reasons), ""]
+    if plan.download_bytes:
+        sizes = f"{plan.download_bytes / GB:.1f} GB to download, and {plan.disk_bytes / GB:.1f} GB of disk"
         lines.append(f"About {sizes} at the peak.")
     else:
         lines.append("Nothing to download.")
-    lines.append("A reboot is likely." if plan["reboot_likely"] else "No reboot is expected.")
-    if plan["provisional"]:
+    lines.append("A reboot is likely." if plan.reboot_likely else "No reboot is expected.")
+    if plan.provisional:
         lines.append("The repositories were not read, so sources and exact versions are provisional.")
     if findings:
         lines += ["", *map(str, findings)]
-    if plan["next_steps"]:
-        lines += ["", "Next:", *(f"  {step}" for step in plan["next_steps"])]
+    if plan.next_steps:
+        lines += ["", "Next:", *(f"  {step}" for step in plan.next_steps)]
     return "\n".join(lines)
+
+
+def _planned(layer: PlannedLayer | None) -> tuple[str, str, str]:
+    if not layer:
+        return "-", "-", "-"
+    flavor = layer.flavor if isinstance(layer, PlannedDriver) else None
+    return " ".join(str(part) for part in (layer.version, flavor) if part) or "-", layer.source, layer.action

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from ..host.machine import Machine, User
+from ..host.machine import Machine
+from ..host.process import User
 
 
 def gcc_version(text: str) -> str | None:

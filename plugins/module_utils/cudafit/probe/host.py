@@ -15,8 +15,10 @@ from .installed_packages import InstalledPackages
 from .kernel import read_kernel
 from .libraries import read_cudnn, read_other_libraries
 from .loader import Loader
-from .login import exported, find_user, log_in
-from ..host.machine import Machine, User, known
+from .login import exported, log_in
+from ..host.login import find_user
+from ..host.machine import Machine, known
+from ..host.process import User
 from .pythons import read_environments
 from .toolkits import read_override, read_toolkits
 from .vendor import Vendor

@@ -7,7 +7,7 @@ from typing import Any
 
 from .compilers import gcc_version
 from ..host.machine import Machine, known
-from .system import assignments
+from ..formats.assignments import assignments
 
 _EFI = "/sys/firmware/efi"
 _SECURE_BOOT = f"{_EFI}/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
@@ -25,7 +25,7 @@ def read_kernel(machine: Machine, *, wsl: int, container: bool) -> dict[str, Any
     if container:
         return running
     bootable = [release for release in installed if _image(machine, release)]
-    return {**running, **known(secure_boot=_secure_boot(machine)), "next": _next_boot(machine, bootable)}
+    return {**running, **known(secure_boot=secure_boot(machine)), "next": _next_boot(machine, bootable)}
 
 
 def _folder(release: str) -> str:
@@ -70,7 +70,7 @@ def _next_boot(machine: Machine, bootable: list[str]) -> str:
     return next(iter([*named, *listed, *reversed(bootable)]), machine.kernel)
 
 
-def _secure_boot(machine: Machine) -> bool | None:
+def secure_boot(machine: Machine) -> bool | None:
     variable = machine.data(_SECURE_BOOT)
     if variable:
         return variable[-1] == 1 and machine.data(_SHIM_VALIDATION_OFF)[-1:] != b"\x01"

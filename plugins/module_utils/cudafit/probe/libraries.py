@@ -6,6 +6,7 @@ import os
 import re
 from typing import Any
 
+from ..base.paths import CUDNN_ARCHIVES
 from . import binaries
 from .context import Context, is_release_of
 from .installed_packages import Package
@@ -14,7 +15,7 @@ from ..host.machine import known
 from .toolkits import Toolkit, library_folders
 
 _CUDNN_MAJORS = range(12, 4, -1)
-_ARCHIVES = "/opt/cudafit/cudnn"
+_ARCHIVES = str(CUDNN_ARCHIVES)
 _OTHERS = {
     "nccl": ("libnccl.so.2", r"libnccl2?"),
     "nvshmem": ("libnvshmem_host.so.3", r"libnvshmem\d+-cuda-\d+"),

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-import pwd
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..base.findings import CudafitError, Finding
-from ..host.machine import SYSTEM_PATH, Machine, User
-from .system import assignments
+from ..base.paths import ENVIRONMENT
+from ..formats.assignments import assignments
+from ..host.login import login_environment
+from ..host.machine import Machine
+from ..host.process import User
 
 _EXPORTED = ("XLA_TARGET",)
 # Only these are kept: the others may hold credentials.
@@ -18,8 +19,6 @@ _VARIABLES = (
     *("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "NVCC_CCBIN", "VIRTUAL_ENV", "CONDA_PREFIX"),
     *_EXPORTED,
 )
-_MARK = "cudafit-environment"
-_SHELL_SECONDS = 4.0
 # In the order in which shells read them.
 _SYSTEM_FILES = ("environment", "profile", "bash.bashrc", "bashrc", "profile.d/*.sh", "zsh/z*", "zshrc")
 _USER_FILES = (".profile", ".bash_profile", ".bash_login", ".bashrc")
@@ -35,43 +34,10 @@ class Login:
         return [os.path.normpath(entry) for entry in self.variables.get(variable, "").split(":") if entry[:1] == "/"]
 
 
-def find_user(name: str | None) -> User:
-    """The named account; by default whoever ran sudo, or else this process's."""
-    uid = os.geteuid()
-    try:
-        sudo_uid = os.environ.get("SUDO_UID", "") if uid == 0 else ""
-        entry = pwd.getpwnam(name) if name else pwd.getpwuid(int(sudo_uid) if sudo_uid.isdecimal() else uid)
-    except (KeyError, ValueError) as error:
-        if not name:
-            # Containers often run under a number that has no account.
-            return User(str(uid), uid, os.getegid(), os.environ.get("HOME", "/"), "/bin/sh")
-        message = f"This host has no user {name!r}."
-        raise CudafitError(Finding("bad-setting", message, "name the account that runs the GPU jobs.")) from error
-    if uid not in (0, entry.pw_uid):
-        message = f"Only root can look at the environment of {name!r}."
-        raise CudafitError(Finding("bad-setting", message, "connect as that user, or add --become."))
-    return User(entry.pw_name, entry.pw_uid, entry.pw_gid, entry.pw_dir, entry.pw_shell)
-
-
 def log_in(machine: Machine, user: User, *, container: bool) -> Login:
-    start = {"PATH": SYSTEM_PATH, **assignments(machine.text("/etc/environment"))}
-    if container or user.uid == os.geteuid():
-        # An image's ENV, and what the user exported before calling us, are in no start-up file.
-        start.update((name, machine.environment[name]) for name in _VARIABLES if name in machine.environment)
-    start.update(HOME=user.home, USER=user.name, LOGNAME=user.name, SHELL=user.shell, TERM="dumb")
-    shell = user.shell if re.search(r"/(ba|z|k|da|fi)?sh$", user.shell) else machine.which("bash") or "/bin/sh"
-    # Most people export in ~/.bashrc, which only an interactive shell reads. That one may also wait for input or
-    # replace itself with tmux, so a plain login shell is the second choice.
-    for options in (["-l", "-i"], ["-l"]):
-        command = [shell, *options, "-c", f"echo {_MARK}; /usr/bin/env -0"]
-        output = machine.run(command, user=user, environment=start, seconds=_SHELL_SECONDS)
-        listing = output.text.rpartition(f"{_MARK}\n")[2]
-        if "\0" in listing:
-            return Login(user, _relevant(dict(entry.partition("=")[::2] for entry in listing.split("\0"))))
-        machine.unreadable.append(
-            f"the environment of the user's {'interactive' if '-i' in options else 'login'} shell"
-        )
-    return Login(user, _relevant(start))
+    # An image's ENV, and what the user exported before calling us, are in no start-up file.
+    inherited = _relevant(machine.environment) if container or user.uid == os.geteuid() else {}
+    return Login(user, _relevant(login_environment(machine, user, inherited)))
 
 
 def _relevant(variables: Mapping[str, str]) -> dict[str, str]:
@@ -80,7 +46,7 @@ def _relevant(variables: Mapping[str, str]) -> dict[str, str]:
 
 def exported(machine: Machine, login: Login) -> dict[str, str]:
     """The settings that a framework was last built with."""
-    values = {**assignments(machine.text("/etc/cudafit/environment")), **login.variables}
+    values = {**assignments(machine.text(str(ENVIRONMENT))), **login.variables}
     return {name: values[name] for name in _EXPORTED if values.get(name)}
 
 

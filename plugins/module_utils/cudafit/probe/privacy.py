@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..host.machine import User
+from ..host.process import User
 
 _FIRST_PERSON_UID = 1000
 # Replacing these would hide nothing, and would spoil paths that the rules read.

@@ -9,17 +9,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from ..base.paths import RECORD
+from ..formats.assignments import assignments
+from ..model.record import FORMAT
 from ..host.machine import Machine, known
 
 _CONTAINER_MARKERS = ("/.dockerenv", "/run/.containerenv", "/run/secrets/kubernetes.io", "/.singularity.d")
 _WSL2_MARKERS = ("/dev/dxg", "/run/WSL")
-_STATE = "/var/lib/cudafit/state.json"
-_STATE_FORMAT = 1
-
-
-def assignments(text: str) -> dict[str, str]:
-    pairs = re.findall(r"(?m)^[ \t]*(?:export +)?(\w+)=(.*)$", text)
-    return {key: value.strip().strip("\"'") for key, value in pairs}
+_STATE = str(RECORD)
 
 
 def operating_system(machine: Machine) -> dict[str, Any]:
@@ -83,7 +80,7 @@ def managed_layers(machine: Machine) -> dict[str, dict[str, Any]]:
         return {}
     with suppress(ValueError, KeyError, TypeError, AttributeError):
         state = json.loads(machine.text(_STATE))
-        if state["format"] <= _STATE_FORMAT:
+        if state["format"] <= FORMAT:
             return {name: layer for name, layer in state["layers"].items() if isinstance(layer["version"], str)}
     machine.unreadable.append(_STATE)
     return {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import os
 import re
@@ -11,8 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ..host.program import script
 from . import vendor_calls
-from ..host.machine import SYSTEM_PATH, Machine, User
+from ..host.machine import SYSTEM_PATH, Machine
+from ..host.process import User
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,11 @@ class Vendor:
             return {}
         user = self.user
         request = {"libraries": paths, "uid": user.uid, "gid": user.gid, "groups": os.getgrouplist(user.name, user.gid)}
-        command = [sys.executable, "-I", "-S", "-c", inspect.getsource(vendor_calls), json.dumps(request)]
+        program = script(vendor_calls.main, request=request)
         # This process's own environment, since its Python may depend on it. The probe is to see every GPU.
         environment = {**self.machine.environment, "PATH": SYSTEM_PATH, "CUDA_CACHE_DISABLE": "1"}
         environment.pop("CUDA_VISIBLE_DEVICES", None)
-        output = self.machine.run(command, environment=environment, seconds=self.seconds)
+        output = self.machine.run([sys.executable, "-I", "-S", "-"], environment=environment, seconds=self.seconds, stdin=program)
         answers: dict[str, Any] = {}
         for line in re.findall(rf"(?m)^{vendor_calls.MARK}(.*)$", output.text):
             with suppress(ValueError):

@@ -9,7 +9,6 @@ from __future__ import annotations
 import ctypes
 import json
 import os
-import sys
 from ctypes import byref, c_int, c_size_t, c_uint, c_ulonglong, c_void_p, create_string_buffer
 from typing import Any
 
@@ -112,7 +111,3 @@ def main(request: dict[str, Any]) -> None:
             {"nvml": nvml, "cuda": cuda, "cudnn": cudnn}[name](library)
     # The libraries' exit handlers can hang too.
     os._exit(0)
-
-
-if __name__ == "__main__":
-    main(json.loads(sys.argv[1]))

@@ -11,35 +11,16 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from ..base.findings import CudafitError, Finding
-from .account import Ended, account
+from ..host.process import Output
+from ..host.program import script
+from .account import account
 from .faults import Fault
 from .on_gpu import worker
 from .settings import Settings
-from .sources import sources
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# The source comes in on standard input: the child's user may not read Ansible's payload.
-_BOOTSTRAP = """
-import importlib.util, json, sys
-request = json.load(sys.stdin)
-files = request.pop("files")
-class Importer:
-    def find_spec(self, name, path=None, target=None):
-        stem = name.replace(".", "/")
-        for file in (stem + ".py", stem + "/__init__.py"):
-            if file in files:
-                return importlib.util.spec_from_loader(name, self, origin=file, is_package=file != stem + ".py")
-    def create_module(self, spec):
-        return None
-    def exec_module(self, module):
-        file = module.__spec__.origin
-        exec(compile(files[file], file, "exec"), vars(module))
-sys.meta_path.insert(0, Importer())
-from cudafit.proof.on_gpu.worker import main
-main(**request)
-"""
 # These would change the arithmetic or the timing.
 _DROPPED = ("NVIDIA_TF32_OVERRIDE", "CUPY_TF32", "CUDA_LAUNCH_BLOCKING", "CUPY_GPU_MEMORY_LIMIT")
 
@@ -54,27 +35,22 @@ def run_job(
         env.setdefault("CUDA_PATH", settings.toolkit)
     # The user's PYTHONPATH and own packages are meant for the user's Python, not for the proof's.
     isolated = ["-I"] if settings.python != sys.executable or sys.flags.isolated else []
-    request = {"files": sources(), "job": job, "arguments": arguments, "patience": settings.timeout}
-    try:
-        ended = user.run(
-            [settings.python, *isolated, "-B", "-c", _BOOTSTRAP],
-            2 * seconds + 5 * settings.timeout + 10,
-            env={**env, **variables},
-            stdin=json.dumps(request),
-        )
-    except OSError as error:
-        message = f"{settings.python} does not start: {error.strerror}."
-        raise CudafitError(Finding("proof-environment", message, "run site.yml or verify.yml to rebuild it.")) from None
-    return _answer(ended, settings.timeout)
+    program = script(worker.main, job=job, arguments=arguments, patience=settings.timeout)
+    limit = 2 * seconds + 5 * settings.timeout + 10
+    output = user.run([settings.python, *isolated, "-B", "-"], limit, environment={**env, **variables}, stdin=program)
+    if output.start_error:
+        message = f"The proof's Python does not start: {output.start_error}."
+        raise CudafitError(Finding("proof-environment", message, "run site.yml or verify.yml to rebuild it."))
+    return _answer(output, settings.timeout)
 
 
-def _answer(ended: Ended, timeout: float) -> dict[str, Any]:
-    if ended.status in (None, -signal.SIGALRM):
+def _answer(output: Output, timeout: float) -> dict[str, Any]:
+    if output.status in (None, -signal.SIGALRM):
         raise Fault("hang", f"it made no progress for {timeout:g} s")
-    marked = ended.out.rpartition(worker.MARK)
-    if ended.status != 0 or not marked[1]:
-        raise Fault("crash", f"{ending(ended.status or 0)}: {ended.tail()}")
-    answer = json.loads(marked[2])
+    _, marked, rest = output.text.rpartition(worker.MARK)
+    if not output.ok or not marked:
+        raise Fault("crash", f"{ending(output.status or 0)}: {output.tail()}")
+    answer = json.loads(rest.partition("\n")[0])
     if "fault" in answer:
         raise Fault(**answer["fault"])
     return dict(answer["result"])

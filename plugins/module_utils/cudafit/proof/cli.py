@@ -6,24 +6,19 @@ import argparse
 import json
 import os
 import pwd
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..base.findings import CudafitError, Finding, Severity
-from ..rules.judge import judge
-from ..probe.host import probe
+from ..base.paths import PROOF_COMMANDS
 from ..report.document import build
 from ..report.record import HostRecord
 from ..report.terminal import lines
-from ..model.target import entries
-from .benchmark import benchmark
-from .cudnn_check import check_cudnn
-from .device_check import check_devices
-from .settings import Settings
+from .run import Request, prove
 
 FORMAT = 1
-COMMANDS = Path("/opt/cudafit/proof/commands.json")
+COMMANDS = Path(PROOF_COMMANDS)
 
 
 def main(stored: Mapping[str, Any], argv: Sequence[str] | None = None) -> int:
@@ -41,9 +36,8 @@ def main(stored: Mapping[str, Any], argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--json", action="store_true", help="print the report in the format of report.json")
     parser.set_defaults(**{**stored, "user": _default_user(stored.get("user"))})
     options = vars(parser.parse_args(argv))
-    record = HostRecord(os.uname().nodename, [])
     try:
-        report = prove(record, options)
+        report = _report(options)
     except KeyboardInterrupt:
         return 130
     print(json.dumps(report, indent=1) if options["json"] else "\n".join(line for line, _ in lines(report)))
@@ -55,40 +49,15 @@ def _default_user(name: str | None) -> str:
     return name if name and os.geteuid() == 0 and name in {entry.pw_name for entry in pwd.getpwall()} else ""
 
 
-def prove(record: HostRecord, options: Mapping[str, Any]) -> dict[str, Any]:
-    step, failed = "cuda_pairing", False
+def _report(options: Mapping[str, Any]) -> dict[str, Any]:
+    record = HostRecord(os.uname().nodename, [])
     try:
-        for step, work in _steps(record, options):
-            result = work()
-            if result["verdict"] == "broken":
-                raise CudafitError(**result)
-            record.succeeded(step, result)
+        commands, record.notes = _commands()
+        request = Request(options, options["pairing"], options.get("cudnn"), commands, expects_toolkit=True)
+        record.succeeded("cuda_proof", prove(request))
     except CudafitError as error:
-        record.failed(step, step, error.result())
-        failed = True
-    else:
-        whole = record.steps["gemm_benchmark"]["complete"]
-        record.status = (
-            "verified" if whole and all(it["verdict"] == "ok" for it in record.steps.values()) else "limited"
-        )
-    return build([record.row(failed=failed, unreachable=False, check_mode=False)], "cudafit-verify")
-
-
-def _steps(record: HostRecord, options: Mapping[str, Any]) -> Iterator[tuple[str, Callable[[], dict[str, Any]]]]:
-    Settings.of(options)
-    paths = [os.path.expanduser(str(path)) for path in entries(options["pairing"].get("python_paths"))]
-    snapshot = probe(user=options.get("user") or None, python_paths=paths)
-    yield "cuda_pairing", lambda: {"snapshot": snapshot, **judge(snapshot, options["pairing"])}
-    toolkit = next((it["path"] for it in snapshot.get("toolkits", ()) if it.get("active")), None)
-    ignored = entries(options["pairing"].get("ignore_gpus"))
-    settings = Settings.of({**options, "toolkit": toolkit, "ignore_gpus": ignored})
-    commands, unread = _commands()
-    record.notes += unread
-    yield "cuda_device_check", lambda: check_devices(settings, expected=snapshot.get("gpus", ()), commands=commands)
-    gpus = record.steps["cuda_device_check"]["gpus"]
-    if options.get("cudnn"):
-        yield "cudnn_check", lambda: check_cudnn(settings, options["cudnn"], gpus)
-    yield "gemm_benchmark", lambda: benchmark(settings, gpus)
+        record.failed("cuda_proof", "the proof", error.result())
+    return build([record.row(failed=bool(record.failure), unreachable=False, check_mode=False)], "cudafit-verify")
 
 
 def _commands() -> tuple[list[Any], list[dict[str, str]]]:

@@ -77,14 +77,13 @@ def run_commands(commands: Sequence[Command], default_user: str) -> tuple[list[d
 
 
 def _problem(command: Command, user: Account, folder: str) -> str | None:
-    try:
-        ended = user.run(command.argv, command.timeout, cwd=folder)
-    except OSError as error:
-        return f"{error.filename}: {error.strerror}."
+    ended = user.run(command.argv, command.timeout, cwd=folder)
+    if ended.start_error:
+        return f"{ended.start_error}."
     if ended.status is None:
         return f"it was stopped after {command.timeout:g} s: {ended.tail()}"
     if ended.status:
         return f"{ending(ended.status)}: {ended.tail()}"
-    if command.expect not in ended.out + ended.err:
+    if command.expect not in ended.text:
         return f"it did not print {command.expect!r}: {ended.tail()}"
     return None

@@ -10,9 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from ..base import paths
 from ..base.findings import CudafitError, Finding
 
-PROOF_PYTHON = "/opt/cudafit/proof/bin/python"
+PROOF_PYTHON = str(paths.PROOF_PYTHON)
 KINDS = ("fp32", "fp64", "tf32", "fp16")
 # fp16 holds whole numbers up to 2048, which the exact product must stay far below.
 SIZES = range(64, 16385)

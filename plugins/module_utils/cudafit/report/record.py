@@ -29,7 +29,6 @@ class HostRecord:
     plan: Data = field(default_factory=dict)
     snapshot: Data = field(default_factory=dict)
     steps: dict[str, Data] = field(default_factory=dict)
-    own_row: Data = field(default_factory=dict)  # from the host's cudafit-verify, in place of the steps
     notes: list[Data] = field(default_factory=list)
     failure: list[Data] = field(default_factory=list)
 
@@ -39,14 +38,16 @@ class HostRecord:
         facts = _mapping(result.get("ansible_facts"))
         self.status = facts.get("cudafit_status", self.status)
         self.plan = _mapping(facts.get("cudafit_plan")) or self.plan
-        self.own_row = _mapping(facts.get("__cuda_verify_row")) or self.own_row
-        if action in ("cuda_plan", *_PROOF):
+        if action in ("cuda_plan", "cuda_proof", *_PROOF):
             self.snapshot = _mapping(result.get("snapshot")) or self.snapshot
         if action == "cuda_plan":
             # Its warnings are about the planned stack, and the pairing check repeats those that came true.
             self.notes = [finding for finding in _findings(result) if finding["severity"] == "note"]
         if action == "cuda_pairing":
-            self.steps, self.own_row = {}, {}
+            self.steps = {}
+        if action == "cuda_proof":
+            self.status = result.get("status", self.status)
+            self.steps = {name: _mapping(check) for name, check in _mapping(result.get("checks")).items()}
         if action in _PROOF:
             self.steps[action] = {key: value for key, value in result.items() if key not in ("invocation", "snapshot")}
 
@@ -55,9 +56,7 @@ class HostRecord:
         self.succeeded(action, {key: value for key, value in result.items() if key != "ansible_facts"})
         parts = [result, *(item for item in result.get("results") or () if _mapping(item).get("failed"))]
         findings = [finding for part in parts for finding in _findings(part) or _printed(part)]
-        if self.own_row.get("status") == "failed":
-            self.failure = _findings(self.own_row)
-        elif any(finding["severity"] == "error" for finding in findings):
+        if any(finding["severity"] == "error" for finding in findings):
             self.failure = findings
         elif not self.failure:
             cause = " ".join(str(parts[-1].get(key) or "") for key in ("msg", "stderr", "censored")).strip()
@@ -73,8 +72,7 @@ class HostRecord:
 
     def row(self, *, failed: bool, unreachable: bool, check_mode: bool) -> Data:
         status, cause = self._end(failed, unreachable, check_mode)
-        steps = [self.own_row] if self.own_row else self.steps.values()
-        found = [*cause, *(finding for step in steps for finding in _findings(step)), *self.notes]
+        found = [*cause, *(finding for step in self.steps.values() for finding in _findings(step)), *self.notes]
         unique = {(it["code"], it["message"]): {key: _short(text) for key, text in it.items()} for it in found}
         gpus = self._gpus()
         return {
@@ -85,7 +83,6 @@ class HostRecord:
             "versions": self._versions(),
             "gpus": gpus,
             "commands": self.steps.get("cuda_device_check", {}).get("commands", []),
-            **{key: self.own_row[key] for key in ("simulated", "versions", "gpus", "commands") if self.own_row},
             "reasons": self.plan.get("reasons", []),
             "next_steps": self.plan.get("next_steps", []),
             "findings": sorted(unique.values(), key=lambda finding: _SEVERITIES.index(finding["severity"])),

@@ -17,9 +17,6 @@ MARK = "\ncudafit-answer "
 
 def main(job: str, arguments: dict[str, Any], patience: float) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # Vendor libraries print to standard output.
-    channel = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
     watchdog.start(patience)
     try:
         answer: dict[str, Any] = {"result": _load(job)(**arguments)}
@@ -30,15 +27,15 @@ def main(job: str, arguments: dict[str, Any], patience: float) -> None:
         answer = {"fault": {"kind": "host-memory", "detail": str(error)}}
     except Fault as fault:
         answer = {"fault": vars(fault)}
-    channel.write(MARK + json.dumps(answer))
-    channel.flush()
+    # Vendor libraries print too, so the answer gets a marked line of its own.
     sys.stderr.flush()
+    print(MARK + json.dumps(answer), flush=True)
     # After a fault, tearing the context down can hang or crash, which would hide the fault.
     os._exit(0)
 
 
 def _load(job: str) -> Callable[..., dict[str, Any]]:
-    # Imported here because they need NumPy or CuPy, and spelled out so that Ansible ships them with the module.
+    # Imported here because they need NumPy or CuPy, and spelled out so that they travel with this file.
     if job == "query":
         from .query import query
 

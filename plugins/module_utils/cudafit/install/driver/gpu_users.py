@@ -1,0 +1,36 @@
+"""The processes that would lose their GPU if its driver went away."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from ...base.findings import CudafitError, Finding
+from ...base.paths import HostPath
+from ...host.changes import Host
+
+# These belong to the driver, and are stopped and started with it. The kernel cuts names at 15 characters.
+_OWN = ("nvidia-persiste", "nv-fabricmanage")
+_NODE = re.compile(r"/dev/nvidia(\d+|ctl|-uvm|-modeset)$")
+_NOUVEAU = HostPath("/sys/bus/pci/drivers/nouveau")
+
+
+def find(host: Host, *, nouveau: bool = False) -> list[str]:
+    """Each as `name (pid)`. With `nouveau`, also those that use an NVIDIA GPU through it."""
+    screens = {f"/dev/dri/{node.name}" for node in host.glob(_NOUVEAU, "*/drm/*") if nouveau}
+    processes = (path for path in host.children(HostPath("/proc")) if path.name.isdecimal())
+    found = []
+    for process in sorted(processes, key=lambda path: int(path.name)):
+        with suppress(OSError):
+            name = host.data(process / "comm").decode(errors="replace").strip()
+            opened = filter(None, map(host.link_target, host.children(process / "fd")))
+            if name not in _OWN and any(_NODE.match(path) or path in screens for path in opened):
+                found.append(f"{name} ({process.name})")
+    return found
+
+
+def require_none(host: Host, what: str) -> None:
+    if users := find(host):
+        message = f"{what} would take the GPU from {', '.join(users)}. The driver was not touched."
+        fix = "stop them and run again. For a desktop, log in over SSH and run `systemctl isolate multi-user.target`."
+        raise CudafitError(Finding("gpu-in-use", message, fix))

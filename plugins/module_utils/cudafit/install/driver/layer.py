@@ -1,0 +1,189 @@
+"""Installs or swaps the driver. All that can fail comes before the old one is touched."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ...base.findings import CudafitError
+from ...base.paths import HostPath
+from ...host import owned, records
+from ...host.changes import Host
+from ...host.owned import WantedFile
+from ...model.plan import Plan, PlannedLayer
+from ...packages import kinds, requests, session
+from ...packages.index import Index
+from ...packages.manager import Manager
+from ...packages.requests import Installed
+from ...packages.transaction import Outcome, Request
+from .. import cache
+from ..context import InstallContext
+from ..layer import Reboot
+from ..packaged import PackagedLayer
+from . import build_tools, configuration, dkms, fabric_manager, gpu_users, kernel_module, runfile, services, signing
+
+_BOOT_ID = HostPath("/proc/sys/kernel/random/boot_id")
+
+
+class Driver(PackagedLayer):
+    name = "driver"
+    file_groups = ("driver", build_tools.GROUP)
+    pin_groups = ("driver", fabric_manager.PIN_GROUP)
+
+    def planned(self, plan: Plan) -> PlannedLayer | None:
+        return plan.driver
+
+    def applies(self, context: InstallContext) -> bool:
+        """On WSL2 the driver is always the host's, and a Linux one is kept out unless the user said hands off."""
+        if context.plan.platform.wsl:
+            return context.plan.variables.get("nvidia_driver_source") != "host"
+        return context.driver.source != "host"
+
+    def files(self, context: InstallContext) -> list[WantedFile]:
+        return configuration.files(context)
+
+    def request(self, context: InstallContext, index: Index, installed: Installed) -> Request:
+        return requests.driver(context.driver, index, installed)
+
+    def owns_package(self, context: InstallContext) -> Callable[[str, str], bool]:
+        return kinds.is_driver
+
+    def download(self, context: InstallContext) -> None:
+        # What would stop the installation is said before the download, during which dnf imports a key.
+        _preflight(context)
+        super().download(context)
+
+    def from_packages(self, context: InstallContext) -> None:
+        host, wanted = context.host, context.driver
+        _preflight(context)
+        with self.transaction(context) as (manager, request):
+            manager.finish_interrupted_transaction()
+            outcome = session.prepare(manager, self.name, request)
+            session.allow_pins(manager)
+            if not wanted.signed:
+                _prepare_build(context)
+            if not wanted.signed and not host.check_mode:
+                # The build tools are part of what the first simulation would have installed.
+                outcome = session.prepare(manager, self.name, request)
+                if wanted.action == "replace":
+                    _rehearse(context, manager, outcome)
+            _begin_swap(context)
+            runfile.remove(host)
+            try:
+                session.commit(manager, self.name, request, outcome, pin_as=self.name)
+            except CudafitError as error:
+                modules = (module for module in dkms.registered(host) if module.version == str(wanted.release))
+                raise next(filter(None, (dkms.build_failure(host, it) for it in modules)), error) from None
+        if wanted.signed:
+            suffix = f"-{wanted.kernel_releases[0]}"
+            stem = next(name for name in request.exact if name.endswith(suffix)).removesuffix(suffix)
+            build_tools.follow_kernel_updates(host, stem)
+        _finish(context)
+
+    def from_file(self, context: InstallContext) -> None:
+        host, wanted = context.host, context.driver
+        _preflight(context)
+        old_packages = requests.no_driver(session.installed(host))
+        session.foresee_removal(host, old_packages)
+        installer = cache.vendor_file(host, self.name, wanted)
+        _prepare_build(context)
+        unpackers = {"tar": "tar", "gzip": "gzip", "xz": host.platform.family.xz}
+        session.ensure(host, self.name, session.missing(host, unpackers))
+
+        def remove_old() -> None:
+            _begin_swap(context)
+            # The installer refuses to run beside a loaded module. If it stays, the installer says so.
+            kernel_module.unload(host)
+            session.remove(host, old_packages)
+            runfile.remove(host, spare=str(wanted.release))
+
+        host.announce("driver", "", f"{wanted.release}, {wanted.flavor}, from {wanted.vendor_file.file}\n")
+        if not host.check_mode:
+            runfile.install(host, wanted, installer, remove_old)
+        _finish(context)
+
+    def activate(self, context: InstallContext, files: Sequence[WantedFile]) -> Reboot | None:
+        host, wanted, image_build = context.host, context.driver, context.plan.image_build
+        if host.platform.wsl:
+            # A Linux driver's libcuda hides the one from Windows.
+            session.remove(host, requests.no_driver(session.installed(host)))
+            runfile.remove(host)
+            owned.provide(host, self.name, files)
+            return None
+        # In check mode, a driver that is only planned has nothing to look at.
+        present = wanted.kept or not host.check_mode
+        if present:
+            self._repair(context)
+        changed = owned.provide(host, self.name, files)
+        kernel_module.note_configuration(context, changed)
+        reason = kernel_module.load(host, wanted.release) if present and not image_build else None
+        running = present and not reason and not image_build
+        if present and wanted.fabric_manager:
+            services.ensure(host, services.FABRIC_MANAGER, start=running)
+        if running and any(path.name == services.PERSISTENCE for path in changed):
+            on = any(file.path.name == services.PERSISTENCE for file in files)
+            host.run(["nvidia-smi", "-pm", str(int(on))], may_fail=True)
+        if not reason:
+            return None
+        users = gpu_users.find(host, nouveau=True)
+        return Reboot(reason, reboot_obstacle(users, host.text(_BOOT_ID), context.options.controller_boot_id))
+
+    def _repair(self, context: InstallContext) -> None:
+        host, wanted = context.host, context.driver
+        ours = records.load(host).manages(self.name, wanted)
+        if not self.hold(context) or (wanted.signed and ours and kernel_module.unbuilt(host, wanted)):
+            self.from_packages(context)
+        kernel_module.ensure_built(context)
+        if wanted.fabric_manager:
+            fabric_manager.ensure(host, wanted.release)
+
+    def check_removal(self, host: Host) -> None:
+        if self.name in records.load(host).layers:
+            gpu_users.require_none(host, "Removing the driver")
+
+    def remove(self, host: Host) -> None:
+        if recorded := records.load(host).layers.get(self.name):
+            if not kernel_module.unload(host):
+                host.notes.append("The driver's module stays loaded until the next reboot.")
+            if recorded.source == "runfile":
+                runfile.remove(host)
+        super().remove(host)
+
+
+def reboot_obstacle(users: Sequence[str], boot_id: str, controller_boot_id: str | None) -> str:
+    if boot_id.strip() == (controller_boot_id or "").strip():
+        return "Ansible itself runs on this machine."
+    return f"A reboot would end {', '.join(users)}." if users else ""
+
+
+def _preflight(context: InstallContext) -> None:
+    gpu_users.require_none(context.host, f"Installing driver {context.driver.version}")
+    if context.options.signing_key:
+        signing.check(context.host, context.options.signing_key)
+
+
+def _prepare_build(context: InstallContext) -> None:
+    build_tools.ensure(context.host, context.driver)
+    if context.options.signing_key:
+        signing.use(context.host, context.options.signing_key)
+
+
+def _rehearse(context: InstallContext, manager: Manager, outcome: Outcome) -> None:
+    """A package builds its module only after the old driver is gone, so the same build is tried first."""
+    work = cache.work_folder(context.host, "driver-rehearsal")
+    sources = {name: held for name, held in outcome.install.items() if "dkms" in name or "kernel-source" in name}
+    manager.unpack(session.downloads(manager, "driver"), sources, work)
+    dkms.rehearse(context.host, work / "usr/src", context.driver.kernel_releases)
+    context.host.remove(work)
+
+
+def _begin_swap(context: InstallContext) -> None:
+    # A job may have started during the download and the build.
+    gpu_users.require_none(context.host, f"Installing driver {context.driver.version}")
+    records.mark(context.host, "driver", context.driver, complete=False)
+    kernel_module.mark_stale(context.host)
+
+
+def _finish(context: InstallContext) -> None:
+    if not context.host.check_mode:
+        kernel_module.ensure_built(context)
+    records.mark(context.host, "driver", context.driver, complete=True)

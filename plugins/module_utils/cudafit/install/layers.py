@@ -1,0 +1,18 @@
+"""Every layer. They stand on each other in this order, and are removed in the opposite one."""
+
+from __future__ import annotations
+
+from .cudnn.layer import Cudnn
+from .driver.layer import Driver
+from .extras.container_toolkit import ContainerToolkit
+from .extras.libraries import Libraries
+from .layer import Layer
+from .packaged import PackagedLayer
+from .proof_environment.layer import ProofEnvironment
+from .toolkit.layer import Toolkit
+
+LAYERS: dict[str, Layer] = {
+    layer.name: layer for layer in (Driver(), Toolkit(), Libraries(), Cudnn(), ContainerToolkit(), ProofEnvironment())
+}
+PACKAGED = [name for name, layer in LAYERS.items() if isinstance(layer, PackagedLayer)]
+REMOVABLE = [name for name, layer in reversed(LAYERS.items()) if layer.removable]

@@ -1,0 +1,26 @@
+"""The proof as the roles run it: on its own Python environment, and leaving cudafit-verify behind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..base.findings import CudafitError, Finding
+from ..base.paths import PROOF
+from ..host.changes import Host
+from ..model.plan import Cupy, plain
+from . import verify_command
+from .run import Request, prove
+
+
+def prove_and_keep(host: Host, request: Request, has_environment: Callable[[Host, Cupy], bool]) -> dict[str, Any]:
+    def equip(cupy: Cupy, cudnn: str | None) -> None:
+        if not has_environment(host, cupy):
+            message = f"{PROOF} does not hold {cupy.package} {cupy.version}."
+            finding = Finding("proof-environment", message, "run verify.yml, or the module cuda_proof_env.")
+            raise CudafitError(finding, missing_cupy=plain(cupy))
+        # On an instance of the image, the GPU that is really there counts.
+        pairing = {name: value for name, value in request.pairing.items() if name != "gpu"}
+        verify_command.install(host, request.options, pairing, cudnn, request.commands)
+
+    return prove(request, equip)

@@ -1,0 +1,109 @@
+"""The whole proof: its checks in order, and the host's status. The module cuda_proof and cudafit-verify both call it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..base.findings import CudafitError, Finding
+from ..model.plan import Cupy, read_cupy
+from ..model.spelling import normalize_setting
+from ..model.target import entries
+from ..probe.host import probe
+from ..rules.judge import judge
+from .benchmark import benchmark
+from .commands import parse_commands
+from .cudnn_check import check_cudnn
+from .device_check import check_devices
+from .settings import Settings
+
+Data = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    options: Mapping[str, Any] = field(default_factory=dict)  # those of Settings
+    pairing: Mapping[str, Any] = field(default_factory=dict)  # those of the module cuda_pairing
+    cudnn: str | None = "auto"  # the version to check; auto for the one that the loader finds
+    commands: Sequence[Any] = ()
+    # Without this, a host that has no toolkit gets the status driver-only.
+    expects_toolkit: bool = False
+
+
+def prove(request: Request, equip: Callable[[Cupy, str | None], None] | None = None) -> Data:
+    """The `status`, the `snapshot`, and each check's result under `checks`. A CudafitError carries the same.
+
+    `equip` is told the CuPy and the cuDNN version that the checks need, once the pairing holds.
+    """
+    found: Data = {"checks": {}}
+    try:
+        status = _run_checks(request, equip, found)
+    except CudafitError as error:
+        raise CudafitError(*error.findings, **{**error.extra, **found}, status="failed") from None
+    findings = [finding for check in found["checks"].values() for finding in check["findings"]]
+    return {"status": status, "findings": findings, **found}
+
+
+def _run_checks(request: Request, equip: Callable[[Cupy, str | None], None] | None, found: Data) -> str:
+    def check(name: str, work: Callable[[], Data]) -> Data:
+        try:
+            result = found["checks"][name] = work()
+        except CudafitError as error:
+            found["checks"][name] = error.result()
+            raise CudafitError(*error.findings) from None
+        return result
+
+    user = Settings.of(request.options).user
+    parse_commands(request.commands)
+    environments = [os.path.expanduser(str(path)) for path in entries(request.pairing.get("python_paths"))]
+    snapshot = found["snapshot"] = probe(user=user or None, python_paths=environments)
+    pairing = check("cuda_pairing", lambda: _pairing(snapshot, request.pairing))
+
+    toolkit: Data = next((it for it in snapshot.get("toolkits", ()) if it.get("active")), {})
+    with_toolkit = request.expects_toolkit or (bool(toolkit) and not _is_none(request.pairing.get("toolkit")))
+    cudnn = _cudnn_version(request, snapshot)
+    if with_toolkit and equip:
+        equip(_cupy(pairing, toolkit), cudnn)
+    if pairing["image_build"]:
+        return "unverified"
+
+    path, ignored = toolkit.get("path") if with_toolkit else None, entries(request.pairing.get("ignore_gpus"))
+    settings = Settings.of({**request.options, "toolkit": path, "ignore_gpus": ignored})
+    queried = {"expected": snapshot.get("gpus", ()), "launch": with_toolkit, "commands": request.commands}
+    gpus = check("cuda_device_check", lambda: check_devices(settings, **queried))["gpus"]
+    if not with_toolkit:
+        return "driver-only"
+    if cudnn:
+        check("cudnn_check", lambda: check_cudnn(settings, cudnn, gpus))
+    every_gpu = check("gemm_benchmark", lambda: benchmark(settings, gpus))["complete"]
+    no_warning = all(result["verdict"] == "ok" for result in found["checks"].values())
+    return "verified" if every_gpu and no_warning else "limited"
+
+
+def _pairing(snapshot: Data, arguments: Mapping[str, Any]) -> Data:
+    result = judge(snapshot, arguments)
+    if result["verdict"] == "broken":
+        raise CudafitError(*map(Finding.from_dict, result["findings"]), **result)
+    return result
+
+
+def _cupy(pairing: Data, toolkit: Data) -> Cupy:
+    if cupy := read_cupy(pairing["cupy"]):
+        return cupy
+    message = f"There is no CuPy for CUDA {toolkit.get('version')}, so it cannot be proved."
+    fix = "set a newer cuda_toolkit_version, or none to check only the driver."
+    raise CudafitError(Finding("proof-environment", message, fix))
+
+
+def _cudnn_version(request: Request, snapshot: Data) -> str | None:
+    if request.cudnn != "auto":
+        return request.cudnn
+    if _is_none(request.pairing.get("cudnn")):
+        return None
+    return next((it.get("version") for it in snapshot.get("cudnn", ()) if it.get("on_loader_path")), None)
+
+
+def _is_none(setting: object) -> bool:
+    return normalize_setting(setting) == "none"
