@@ -16,7 +16,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "plugins/module_utils"))
 planner, findings, ec2, platforms = (
     importlib.import_module(f"cudafit.{name}")
-    for name in ("planner.plan", "findings", "catalog.ec2", "catalog.platforms")
+    for name in ("planner.plan", "base.findings", "catalog.ec2", "catalog.platforms")
 )
 
 TARGET_MS = 50
