@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..catalog.platforms import END_OF_LIFE
 from ..base.findings import Finding, Severity
+from ..catalog.platforms import END_OF_LIFE
 from ..rules import driver as driver_rules
 from ..rules import pairing
 from . import drivers
@@ -32,6 +32,8 @@ def caveats(solution: Solution) -> list[Finding]:
         message = f"The workloads need {name} set to {values}, and only the last one's value is exported."
         found.append(Finding("workload-env", message, "set it in each project's own environment."))
     if planned.platform and planned.platform.id in END_OF_LIFE:
-        message = f"{planned.title} reached its end of life on {END_OF_LIFE[planned.platform.id]}, and gets no more updates."
+        message = (
+            f"{planned.title} reached its end of life on {END_OF_LIFE[planned.platform.id]}, and gets no more updates."
+        )
         found.append(Finding("end-of-life", message, "move to Amazon Linux 2023 or Ubuntu.", Severity.NOTE))
     return pairing.in_order(pairing.softened(found, Severity.WARNING))

@@ -8,8 +8,8 @@ from enum import IntEnum
 from typing import Generic, TypeVar
 
 from ..base.findings import Finding
-from ..model.snapshot import Driver, Library, Toolkit
 from ..base.version import Version
+from ..model.snapshot import Driver, Library, Toolkit
 from .wishes import Download
 
 State = TypeVar("State")

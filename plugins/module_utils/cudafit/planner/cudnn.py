@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..base.findings import CudafitError, Finding
+from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.cudnn import ONE_BUILD_PER_MAJOR
 from ..catalog.cudnn_archives import ARCHIVES
-from ..base.findings import CudafitError, Finding
-from ..rules.cudnn import in_use
 from ..model.snapshot import Library, Snapshot
-from ..base.version import Version
+from ..rules.cudnn import in_use
 from .choice import Choice, Standing, not_offered
 from .planned_host import PlannedHost
 from .wishes import Download, Wishes

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ..base.findings import Finding
 from ..catalog import lookup
 from ..catalog.toolkits import SERIES
-from ..base.findings import Finding
 from ..model.snapshot import Snapshot
 from .choice import Stack
 from .wishes import Wishes

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..base.findings import CudafitError, Finding
+from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.driver_runfiles import RUNFILES
 from ..catalog.drivers import BRANCHES, CATALOG_DATE
 from ..catalog.ec2 import FAMILIES_WITHOUT_GSP
-from ..base.findings import CudafitError, Finding
+from ..model.snapshot import Driver, Snapshot
 from ..rules import driver_cuda, module, pairing
 from ..rules.driver import is_fractional
-from ..model.snapshot import Driver, Snapshot
-from ..base.version import Version
 from .choice import Choice, Standing, not_offered
 from .planned_host import PlannedHost
 from .wishes import Download, Wishes

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..base.version import Version
 from ..catalog.toolkits import PREFERRED_MAJOR
 from ..model.snapshot import Snapshot
-from ..base.version import Version
 from . import cudnn, toolkits
 from .plan import read_host
 from .solution import Solution, attempt

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from ..base.findings import Finding
 from ..catalog import lookup
 from ..catalog.platforms import PLATFORMS, WSL_REPOSITORY, Platform
-from ..base.findings import Finding
 from ..model.snapshot import Snapshot
 
 _ARCHITECTURES = {"x86_64": "x86_64", "amd64": "x86_64", "aarch64": "sbsa", "arm64": "sbsa"}

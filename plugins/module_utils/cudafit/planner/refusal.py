@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..model import spelling, target
+from ..base.findings import CudafitError, Finding
+from ..base.version import Version
 from ..catalog.cudnn_archives import ARCHIVES
 from ..catalog.drivers import BRANCHES
 from ..catalog.toolkits import SERIES
+from ..model import spelling, target
 from ..model.fields import quoted
-from ..base.findings import CudafitError, Finding
-from ..rules.workloads import for_machine
 from ..model.snapshot import Snapshot
 from ..model.spelling import BadSetting
-from ..base.version import Version
+from ..rules.workloads import for_machine
 from ..workloads.declared import read_workload
 from .solution import Solution, attempt
 from .summary import stack_line

@@ -11,15 +11,15 @@ from dataclasses import replace
 from functools import cache
 from typing import Optional, TypeVar
 
-from ..catalog import lookup
 from ..base.findings import Finding, Severity
+from ..base.version import Version
+from ..catalog import lookup
+from ..model.snapshot import Driver, Library, Snapshot, Toolkit
 from ..rules import cudnn as cudnn_rules
 from ..rules import pairing
 from ..rules import toolkit as toolkit_rules
 from ..rules.driver_cuda import cuda_level
 from ..rules.workloads import best_build, for_machine, running_build
-from ..model.snapshot import Driver, Library, Snapshot, Toolkit
-from ..base.version import Version
 from . import cudnn, drivers, toolkits
 from .choice import Choice, Stack, Standing
 from .planned_host import PlannedHost

@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ..model import target
 from ..base.findings import CudafitError, Finding
-from ..rules import pairing
-from ..rules.workloads import has_library, running_build
+from ..base.version import Version
+from ..model import target
 from ..model.snapshot import Snapshot
 from ..model.spelling import BadSetting
-from ..base.version import Version
+from ..rules import pairing
+from ..rules.workloads import has_library, running_build
 from ..workloads.build import Build
 from . import disk_space
 from .choice import Stack
-from .search import Search
 from .planned_host import PlannedHost
+from .search import Search
 from .wishes import Wishes, read_wishes
 
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..base.findings import CudafitError
+from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.platforms import WSL_TOOLKITS
 from ..catalog.toolkit_releases import RELEASES
 from ..catalog.toolkits import PREFERRED_MAJOR
-from ..base.findings import CudafitError
-from ..rules.toolkit import foreign_libraries
 from ..model.snapshot import Snapshot, Toolkit
-from ..base.version import Version
+from ..rules.toolkit import foreign_libraries
 from .choice import Choice, Standing, not_offered
 from .planned_host import PlannedHost
 from .wishes import COMPONENTS, Download, Wishes

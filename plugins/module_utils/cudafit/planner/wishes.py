@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from ..base.version import Version
 from ..model import spelling, target
 from ..model.spelling import BadSetting
-from ..base.version import Version
 from ..workloads.build import Workload
 from ..workloads.declared import read_workload
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base.findings import CudafitError, Finding
+from ..host.machine import Machine, inside, known
 from .context import Context
 from .login import file_that_names
-from ..host.machine import Machine, inside, known
 
 _RELEVANT = re.compile(
     r"cupy(-.*)?|chainer|torch(vision|audio)?|tensorflow(-gpu|-cpu)?|tf-nightly(-gpu)?|jax(lib|-cuda.*)?"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from ..base.findings import Finding, Severity
+from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.cudnn import BUILDS, MIN_GLIBC
 from ..catalog.cudnn_archives import ARCHIVES
-from ..base.findings import Finding, Severity
 from ..model.snapshot import Gpu, Library, Snapshot
-from ..base.version import Version
 
 
 def in_use(host: Snapshot) -> list[Library]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..base.findings import Finding, Severity
 from ..catalog import lookup
 from ..catalog.drivers import BRANCHES, OPEN
 from ..catalog.ec2 import FRACTIONAL_GPUS
 from ..catalog.gpus import GRACE_HOPPER
 from ..catalog.platforms import LEGACY_DRIVER_LIMITS, WSL_FIRST_BRANCH
-from ..base.findings import Finding, Severity
 from ..model.snapshot import Gpu, Snapshot
 from .driver_cuda import compat_fault, upgrade_advice
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.drivers import BRANCHES, FLOORS
 from ..catalog.toolkit_releases import RELEASES
 from ..model.snapshot import Gpu, Snapshot
-from ..base.version import Version
 
 _GEFORCE = re.compile(r"geforce|titan|\bgtx|\brtx ?[2-5]0[5-9]0", re.IGNORECASE)
 _BEFORE_THE_CATALOG = Version("8.0")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..model import spelling, target
 from ..base.findings import Severity, verdict
 from ..catalog.proof_wheel import proof_wheel
-from .pairing import check
+from ..model import spelling, target
 from ..model.snapshot import read_snapshot
 from ..workloads.declared import read_workload
+from .pairing import check
 
 
 def judge(snapshot: Mapping[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..base.findings import Finding, Severity
 from ..catalog import lookup
 from ..catalog.platforms import WSL_MIN_KERNEL
-from ..base.findings import Finding, Severity
 from ..model.snapshot import Snapshot
 
 

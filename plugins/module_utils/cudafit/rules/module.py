@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..catalog import lookup
 from ..base.findings import Finding, Severity
+from ..catalog import lookup
 from ..model.snapshot import Kernel, Snapshot
 from . import driver as driver_rules
 

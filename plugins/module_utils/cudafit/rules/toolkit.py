@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ..base.findings import Finding, Severity
+from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.toolkits import SERIES
-from ..base.findings import Finding, Severity
 from ..model.snapshot import Snapshot, Toolkit
-from ..base.version import Version
 from .driver_cuda import cuda_level, level_is_a_guess, unmet_floor, upgrade_advice
 
 _LIBRARY = re.compile(

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from ..catalog import lookup
 from ..base.findings import Finding
-from ..model.snapshot import Snapshot
 from ..base.version import Version
+from ..catalog import lookup
+from ..model.snapshot import Snapshot
 from ..workloads.build import Build, Workload
 from . import cudnn as cudnn_rules
 from .driver_cuda import cuda_level, level_is_a_guess, unmet_floor, upgrade_advice

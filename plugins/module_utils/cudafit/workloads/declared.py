@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..model import spelling
-from ..catalog import cupy, elixir, frameworks, pytorch
-from ..model.fields import quoted
 from ..base.findings import Finding, Severity
-from ..model.spelling import BadSetting
 from ..base.version import Version
+from ..catalog import cupy, elixir, frameworks, pytorch
+from ..model import spelling
+from ..model.fields import quoted
+from ..model.spelling import BadSetting
 from . import elixir as elixir_builds
 from . import python as python_builds
 from .build import Build, Request, Workload

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..catalog import elixir
 from ..base.version import Version
+from ..catalog import elixir
 from .build import Build, Request
 from .python import torch_build
 from .releases import select

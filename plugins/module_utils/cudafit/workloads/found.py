@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from ..base.version import Version
 from ..catalog.cupy import OWN_CUDA_MAJOR, PACKAGES
 from ..model.snapshot import Environment
-from ..base.version import Version
 from .build import Request, Workload
 from .declared import known_workload
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..base.version import Version
 from ..catalog import cupy as cupy_catalog
 from ..catalog import frameworks, pytorch
-from ..base.version import Version
 from .build import Build, Request
 from .releases import select
 
