@@ -16,9 +16,8 @@ def caveats(solution: Solution) -> list[Finding]:
     absent_driver = planned.host.image_build and wishes.driver_source == "host"
     # The only errors left are in layers that were set to none, and in Python environments.
     found = pairing.check(solution.outcome, wishes.workloads, skip=["driver"] if absent_driver else [])
-    # The driver's role takes the GPU from nouveau.
-    found = [finding for finding in found if finding.code != "nouveau"]
-    found += [finding for finding in driver_rules.libcuda(planned.host) if finding.code != "wsl-linux-driver"]
+    # Of the libraries that hide the driver's libcuda, a run removes only the Linux driver in WSL2.
+    found += [one for one in driver_rules.libcuda(drivers.reloaded(planned.host)) if one.code != "wsl-linux-driver"]
     found += [*solution.shortages, *filter(None, [planned.unsupported()])]
     if stack.toolkit and not stack.cudnn and not wishes.cudnn.none:
         message = f"No cuDNN on offer fits CUDA {stack.toolkit.state.version} on this host, so none is installed."

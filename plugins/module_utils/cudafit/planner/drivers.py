@@ -63,6 +63,11 @@ def uses_signed_modules(planned: PlannedHost, wishes: Wishes, source: str) -> bo
     return bool(planned.host.secure_boot) and ubuntu and not wishes.signing_key
 
 
+def reloaded(host: Snapshot) -> Snapshot:
+    """The host once it runs the kernel module of its installed driver."""
+    return replace(host, driver=replace(host.driver, loaded=host.driver.release)) if host.driver.loaded else host
+
+
 def _left_alone(planned: PlannedHost, wishes: Wishes) -> Choice[Driver]:
     host, pin = planned.host, wishes.driver.pin
     if host.image_build and wishes.driver_source == "host":
@@ -80,7 +85,7 @@ def _left_alone(planned: PlannedHost, wishes: Wishes) -> Choice[Driver]:
 def _settled(host: Snapshot) -> Driver:
     """The installed driver, without the faults that a run repairs."""
     driver = host.driver
-    compat = driver_cuda.valid_compat(host)
+    compat = driver_cuda.valid_compat(host) and driver_cuda.valid_compat(reloaded(host))
     return Driver(
         version=driver.release,
         loaded=driver.loaded if driver.loaded == driver.release else None,

@@ -1,7 +1,7 @@
 """Find the best stack that the pairing rules accept.
 
 A rule is silent about a layer that is unknown. So each layer is first judged alone, with the others left unknown,
-and only the survivors are combined.
+and only the survivors are combined. A combination is judged again by every rule, since any rule may read any layer.
 """
 
 from __future__ import annotations
@@ -9,15 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Optional, TypeVar
+from typing import NamedTuple, Optional, TypeVar
 
 from ..base.findings import Finding, Severity
 from ..base.version import Version
 from ..catalog import lookup
 from ..model.snapshot import Driver, Library, Snapshot, Toolkit
-from ..rules import cudnn as cudnn_rules
 from ..rules import pairing
-from ..rules import toolkit as toolkit_rules
 from ..rules.driver_cuda import cuda_level
 from ..rules.workloads import best_build, for_machine, running_build
 from . import cudnn, drivers, toolkits
@@ -29,6 +27,11 @@ Item = TypeVar("Item")
 DriverChoice = Choice[Driver]
 ToolkitChoice = Optional[Choice[Toolkit]]
 CudnnChoice = Optional[Choice[Library]]
+
+
+class _CudnnFit(NamedTuple):
+    choice: CudnnChoice
+    warnings: int  # those that the stack would not have without it
 
 
 class Search:
@@ -43,6 +46,8 @@ class Search:
         packaged = planned.platform and planned.platform.has_libraries and not wishes.toolkit.none
         self.bare = replace(
             planned.host,
+            # The driver's role takes the GPUs from nouveau.
+            gpus=planned.host.gpus and tuple(replace(gpu, bound_to=None) for gpu in planned.host.gpus),
             driver=Driver(),
             toolkits=None,
             toolkit_override=None,
@@ -52,9 +57,13 @@ class Search:
             apt_problems=(),
         )
         self.workloads = [for_machine(planned.host, workload) for workload in wishes.workloads]
+        absent_driver = planned.host.image_build and wishes.driver_source == "host"
+        self._driver_rules = (*pairing.MACHINE, *(() if absent_driver else pairing.LAYERS["driver"]))
+        self._toolkit_rules = () if wishes.toolkit.none else pairing.LAYERS["toolkit"]
+        self._cudnn_rules = () if wishes.cudnn.none else pairing.LAYERS["cudnn"]
         self._toolkit_warnings = cache(self._judge_toolkit)
         self._cudnn_fits_machine = cache(self._judge_cudnn)
-        self._cudnn_for = cache(self._choose_cudnn)
+        self._cudnn_for = cache(lambda toolkit: self._choose_cudnn(self.with_toolkit(self.bare, toolkit), toolkit))
 
     def best(self) -> Stack | None:
         """Keep what is installed, then avoid warnings, then follow each layer's own order."""
@@ -74,7 +83,10 @@ class Search:
                 alone = self._toolkit_warnings(toolkit) if (*standings, own) < record else None
                 if alone is None or (*standings, own + alone) >= record:
                     continue
-                stack = self._combine(driver, toolkit, own + alone)
+                fit = self._cudnn_for(toolkit)
+                if not fit or (*standings, own + alone + fit.warnings) >= record:
+                    continue
+                stack = self._combine(driver, toolkit, fit)
                 if stack and (*standings, stack.warnings) < record:
                     best, record = stack, (*standings, stack.warnings)
         return best
@@ -86,16 +98,18 @@ class Search:
 
         def errors(driver: DriverChoice, toolkit: ToolkitChoice) -> list[Finding]:
             host = self.with_toolkit(self.with_driver(self.bare, driver), toolkit)
-            return pairing.errors([*(toolkit_rules.driver(host) if toolkit else ()), *self._workload_findings(host)])
+            return pairing.errors([*self._pair_findings(host), *self._workload_findings(host)])
 
         # Of the drivers, only the newest can do better than the first.
         newest = max(usable_drivers, key=lambda driver: driver.state.version or Version("0"))
         pairs = [(d, t) for d in dict.fromkeys((usable_drivers[0], newest)) for t in usable_toolkits]
         driver, toolkit = min(pairs, key=lambda pair: _weight(errors(*pair)))
         host = self.with_toolkit(self.with_driver(self.bare, driver), toolkit)
+        without_cudnn = self._pair_findings(host)
         with_cudnn: list[list[Finding]] = []
         for one in self.cudnn if self.wishes.cudnn.pin or self.wishes.workloads or self.planned.host.cudnn else [None]:
-            faults = [*self._cudnn_findings(host, one), *self._workload_findings(self.with_cudnn(host, one))]
+            faults = [fault for fault in dict.fromkeys(self._stack_findings(host, one)) if fault not in without_cudnn]
+            faults += self._workload_findings(self.with_cudnn(host, one))
             with_cudnn.append(pairing.errors(faults))
             if not with_cudnn[-1]:
                 break
@@ -127,48 +141,61 @@ class Search:
 
         return sorted(self.toolkits, key=lambda toolkit: (_standing(toolkit), excess(toolkit)))
 
-    def _combine(self, driver: DriverChoice, toolkit: ToolkitChoice, warnings: int) -> Stack | None:
-        fitting = self._cudnn_for(toolkit)
-        if not fitting:
+    def _combine(self, driver: DriverChoice, toolkit: ToolkitChoice, likely: _CudnnFit) -> Stack | None:
+        """`likely` is the best cuDNN while the driver is unknown. Others are tried only if the driver spoils it."""
+        host = self.with_toolkit(self.with_driver(self.bare, driver), toolkit)
+        pair = self._warnings(host, self._pair_findings(host))
+        if pair is None:
             return None
-        stack = Stack(driver, toolkit, fitting[0])
-        host = self.outcome(stack)
-        joint = self._warnings(host, toolkit_rules.driver(host) if toolkit else ())
-        no_cudnn = not stack.cudnn and not self.wishes.cudnn.none
-        return None if joint is None else replace(stack, warnings=warnings + joint + no_cudnn)
+        unspoilt = self._stack_warnings(host, likely.choice) == pair + likely.warnings
+        fit = likely if unspoilt else self._choose_cudnn(host, toolkit)
+        return Stack(driver, toolkit, fit.choice, pair + fit.warnings) if fit else None
 
-    def _choose_cudnn(self, toolkit: ToolkitChoice) -> list[CudnnChoice]:
-        """A list of one or none, because None is itself a choice: no cuDNN."""
-        host = self.with_toolkit(self.bare, toolkit)
+    def _choose_cudnn(self, host: Snapshot, toolkit: ToolkitChoice) -> _CudnnFit | None:
+        """Keep what is installed, then avoid warnings. Going without cuDNN is the last resort."""
+        unavoidable = _count_warnings(self._pair_findings(host))
+        best: _CudnnFit | None = None
         for choice in self.cudnn:
+            if best and (not best.warnings or not choice or choice.standing > _standing(best.choice)):
+                break
             if choice and toolkit and choice.state.cuda and choice.state.cuda.major != toolkit.state.version.major:
                 continue
             if choice and not self._cudnn_fits_machine(choice.state):
                 continue
-            found = self._cudnn_findings(host, choice)
-            if not pairing.errors(found) and self._warnings(self.with_cudnn(host, choice), ()) is not None:
-                return [choice]
-        return []
+            warnings = self._stack_warnings(host, choice)
+            if warnings is not None and (not best or warnings - unavoidable < best.warnings):
+                best = _CudnnFit(choice, warnings - unavoidable)
+        return best
 
     def _judge_toolkit(self, toolkit: ToolkitChoice) -> int | None:
         return self._warnings(self.with_toolkit(self.bare, toolkit), self._toolkit_findings(toolkit))
 
     def _judge_cudnn(self, library: Library) -> bool:
-        return self._warnings(replace(self.bare, cudnn=(library,)), cudnn_rules.faults(self.bare, library)) is not None
+        host = replace(self.bare, cudnn=(library,))
+        return self._warnings(host, pairing.run(self._cudnn_rules, host)) is not None
 
     def _driver_findings(self, driver: DriverChoice) -> list[Finding]:
-        host = self.with_driver(self.bare, driver)
-        rules = () if host.image_build and self.wishes.driver_source == "host" else pairing.DRIVER
-        return [*pairing.run(rules, host), *driver.objections]
+        return [*pairing.run(self._driver_rules, self.with_driver(self.bare, driver)), *driver.objections]
 
     def _toolkit_findings(self, toolkit: ToolkitChoice) -> list[Finding]:
-        return pairing.run(pairing.TOOLKIT, self.with_toolkit(self.bare, toolkit)) if toolkit else []
+        return pairing.run(self._toolkit_rules, self.with_toolkit(self.bare, toolkit))
 
-    def _cudnn_findings(self, host: Snapshot, choice: CudnnChoice) -> list[Finding]:
-        if not choice:
-            return [] if self.wishes.cudnn.none else list(cudnn_rules.cudnn(self.with_cudnn(host, None)))
-        minor = cudnn.other_minor(choice, host.toolkit.version) if host.toolkit else []
-        return [*cudnn_rules.faults(host, choice.state), *minor]
+    def _pair_findings(self, host: Snapshot) -> list[Finding]:
+        return pairing.run((*self._driver_rules, *self._toolkit_rules), host)
+
+    def _stack_findings(self, host: Snapshot, choice: CudnnChoice) -> list[Finding]:
+        whole = self.with_cudnn(host, choice)
+        found = self._pair_findings(whole)
+        if choice and whole.cudnn != (choice.state,):
+            # The doctor is content with any cuDNN that fits, but the plan names this one.
+            found += pairing.run(self._cudnn_rules, replace(host, cudnn=(choice.state,)))
+        found += pairing.run(self._cudnn_rules, whole)
+        return found + (cudnn.other_minor(choice, host.toolkit.version) if choice and host.toolkit else [])
+
+    def _stack_warnings(self, host: Snapshot, choice: CudnnChoice) -> int | None:
+        warnings = self._warnings(self.with_cudnn(host, choice), self._stack_findings(host, choice))
+        no_cudnn = not choice and not self.wishes.cudnn.none
+        return None if warnings is None else warnings + no_cudnn
 
     def _workload_findings(self, host: Snapshot) -> list[Finding]:
         """Of a workload that this machine cannot run at all, the newest few builds say enough."""
@@ -178,15 +205,18 @@ class Search:
         )
         return [finding for workload in workloads for finding in best_build(host, workload)[1]]
 
-    def _warnings(self, host: Snapshot, findings: Iterable[Finding]) -> int | None:
+    def _warnings(self, host: Snapshot, findings: Sequence[Finding]) -> int | None:
         """How many warnings there are; None if there is an error, or a workload does not run."""
-        severities = [finding.severity for finding in dict.fromkeys(findings)]
-        if Severity.ERROR in severities or not all(running_build(host, one) for one in self.workloads):
+        if pairing.errors(findings) or not all(running_build(host, one) for one in self.workloads):
             return None
-        return severities.count(Severity.WARNING)
+        return _count_warnings(findings)
 
 
-def _standing(choice: DriverChoice | ToolkitChoice) -> Standing:
+def _count_warnings(findings: Iterable[Finding]) -> int:
+    return sum(finding.severity is Severity.WARNING for finding in set(findings))
+
+
+def _standing(choice: DriverChoice | ToolkitChoice | CudnnChoice) -> Standing:
     return choice.standing if choice else Standing.CURRENT
 
 

@@ -14,15 +14,17 @@ from .workloads import best_build
 
 Rule = Callable[[Snapshot], Iterable[Finding]]
 
+# The planner reads these lists too. It takes no stack in which a rule of MACHINE or LAYERS finds an error.
 MACHINE: tuple[Rule, ...] = (machine.gpu_access, machine.unknown_gpus)
-DRIVER: tuple[Rule, ...] = (driver.presence, driver.fit, driver.module_flavor, driver.kernel)
+# A run repairs what these find in an installed driver, unless the driver is not cudafit's to change.
 MODULE: tuple[Rule, ...] = (module.nouveau, module.built, module.loaded, module.mismatch, module.fabric_manager)
-TOOLKIT: tuple[Rule, ...] = (toolkit.gpus, toolkit.system, toolkit.driver, toolkit.files, toolkit.compiler)
 LAYERS: dict[str, tuple[Rule, ...]] = {
-    "driver": (*DRIVER, driver.libcuda, *MODULE),
-    "toolkit": (*TOOLKIT, toolkit.overridden),
+    "driver": (driver.presence, driver.fit, driver.module_flavor, driver.kernel, driver.libcuda, *MODULE),
+    "toolkit": (toolkit.gpus, toolkit.system, toolkit.driver, toolkit.files, toolkit.compiler, toolkit.overridden),
     "cudnn": (cudnn.cudnn,),
 }
+# No choice of versions mends these, so a plan only repeats them as warnings.
+SURROUNDINGS: tuple[Rule, ...] = (software.shadowed, software.apt_sources)
 _ORDER = list(Severity)
 
 
@@ -47,7 +49,7 @@ def check(
     for workload in workloads:
         findings += [*best_build(host, workload)[1], *workload.notes]
     findings += softened(_environments(host), found)
-    return in_order(findings + run((software.shadowed, software.apt_sources), host))
+    return in_order(findings + run(SURROUNDINGS, host))
 
 
 def softened(findings: Iterable[Finding], severity: Severity) -> list[Finding]:
