@@ -31,8 +31,7 @@ def caveats(solution: Solution) -> list[Finding]:
         message = f"The workloads need {name} set to {values}, and only the last one's value is exported."
         found.append(Finding("workload-env", message, "set it in each project's own environment."))
     if planned.platform and planned.platform.id in END_OF_LIFE:
-        message = (
-            f"{planned.title} reached its end of life on {END_OF_LIFE[planned.platform.id]}, and gets no more updates."
-        )
+        date = END_OF_LIFE[planned.platform.id]
+        message = f"{planned.title} reached its end of life on {date}, and gets no more updates."
         found.append(Finding("end-of-life", message, "move to Amazon Linux 2023 or Ubuntu.", Severity.NOTE))
     return pairing.in_order(pairing.softened(found, Severity.WARNING))

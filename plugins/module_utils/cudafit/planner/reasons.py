@@ -95,12 +95,8 @@ def _driver(solution: Solution) -> Iterator[str]:
         yield f"On a {host.ec2_type}, AWS runs the proprietary module with GSP firmware off."
     if drivers.uses_signed_modules(planned, wishes, choice.source):
         yield "Secure Boot is on, so the modules are Ubuntu's signed ones."
-    if (
-        choice.source == "runfile"
-        and planned.repository
-        and wishes.driver_source == "auto"
-        and not wishes.driver.download
-    ):
+    source_is_free = wishes.driver_source == "auto" and not wishes.driver.download
+    if choice.source == "runfile" and planned.repository and source_is_free:
         yield f"No repository for {planned.title} has driver {version}, so it comes from the runfile."
 
 

@@ -124,7 +124,7 @@ class Search:
         return replace(host, driver=driver.state)
 
     def with_toolkit(self, host: Snapshot, toolkit: ToolkitChoice) -> Snapshot:
-        """A layer that is not planned stays as it is."""
+        """With cuda_toolkit_version set to none, the host keeps the toolkits that it has."""
         return replace(host, toolkits=(toolkit.state,) if toolkit else self.planned.host.toolkits or ())
 
     def with_cudnn(self, host: Snapshot, choice: CudnnChoice) -> Snapshot:
