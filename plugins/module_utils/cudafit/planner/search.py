@@ -153,7 +153,6 @@ class Search:
 
     def _choose_cudnn(self, host: Snapshot, toolkit: ToolkitChoice) -> _CudnnFit | None:
         """Keep what is installed, then avoid warnings. Going without cuDNN is the last resort."""
-        unavoidable = _count_warnings(self._pair_findings(host))
         best: _CudnnFit | None = None
         for choice in self.cudnn:
             if best and (not best.warnings or not choice or choice.standing > _standing(best.choice)):
@@ -163,8 +162,10 @@ class Search:
             if choice and not self._cudnn_fits_machine(choice.state):
                 continue
             warnings = self._stack_warnings(host, choice)
-            if warnings is not None and (not best or warnings - unavoidable < best.warnings):
-                best = _CudnnFit(choice, warnings - unavoidable)
+            if warnings:
+                warnings -= _count_warnings(self._pair_findings(host))
+            if warnings is not None and (not best or warnings < best.warnings):
+                best = _CudnnFit(choice, warnings)
         return best
 
     def _judge_toolkit(self, toolkit: ToolkitChoice) -> int | None:
