@@ -122,7 +122,7 @@ def compatibility() -> Iterator[str]:
         ),
     )
     yield "## Workloads"
-    frameworks = ours("workloads.declared").FRAMEWORKS
+    frameworks = ours("workloads.frameworks").FRAMEWORKS
     yield table(("Name", "Releases"), ((f"`{name}`", span(it.oldest, it.newest)) for name, it in frameworks.items()))
 
 

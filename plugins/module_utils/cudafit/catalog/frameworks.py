@@ -22,6 +22,8 @@ class Release(NamedTuple):
 
 # The first TensorFlow with the extra `and-cuda`.
 TENSORFLOW_OWN_CUDA = V("2.14")
+# Before this, `tensorflow` was built for the CPU, and `tensorflow-gpu` for CUDA.
+TENSORFLOW_ONE_PACKAGE = V("2.1")
 
 TENSORFLOW = (
     Release(V("1.12"), V("1.12"), V("9.0"), V("7"), "2.7 or 3.3 to 3.6"),

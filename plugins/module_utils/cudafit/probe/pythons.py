@@ -9,13 +9,10 @@ from typing import Any
 
 from ..base.findings import CudafitError, Finding
 from ..host.machine import Machine, inside, known
+from ..workloads.frameworks import reported_packages, reported_version
 from .context import Context
 from .login import file_that_names
 
-_RELEVANT = re.compile(
-    r"cupy(-.*)?|chainer|torch(vision|audio)?|tensorflow(-gpu|-cpu)?|tf-nightly(-gpu)?|jax(lib|-cuda.*)?"
-    r"|onnxruntime(-gpu)?|ctranslate2|(nvidia|cuda)-.*"
-)
 _METADATA = re.compile(r"(?P<name>\w[\w.]*?)(?:-(?P<version>\d[^-]*))?(?:-py\d.*)?\.(?:dist-info|egg-info|egg)")
 _SITES = ("lib/python*/site-packages", "lib64/python*/site-packages", "lib/python*/dist-packages")
 _CONDAS = ("*conda*", "miniforge*", "*mamba*")
@@ -92,23 +89,15 @@ def _conda_libraries(machine: Machine, prefix: str) -> dict[str, str]:
 
 
 def _distributions(machine: Machine, site: str) -> Iterator[tuple[str, str, str]]:
+    reported = reported_packages()
     for entry in filter(None, map(_METADATA.fullmatch, machine.names(site))):
         name, path = re.sub(r"[_.]+", "-", entry["name"]).lower(), f"{site}/{entry[0]}"
-        if not _RELEVANT.fullmatch(name):
+        if not reported.fullmatch(name):
             continue
         stated = re.search(r"(?m)^Version: *(\S+)", machine.text(f"{path}/PKG-INFO") or machine.text(path))
         version = stated[1] if stated else entry["version"]
         if version:
-            yield name, _torch_version(machine, site, version) if name == "torch" else version, path
-
-
-def _torch_version(machine: Machine, site: str, version: str) -> str:
-    """The default wheels and conda's builds do not say in their metadata which CUDA they are for."""
-    source = machine.text(f"{site}/torch/version.py")
-    cuda = re.search(r"""(?m)^cuda\b[^=]*= *(?:None|['"](\d+)\.(\d+))""", source)
-    if "+" in version or not cuda:
-        return version
-    return f"{version}+cu{cuda[1]}{cuda[2]}" if cuda[1] else f"{version}+cpu"
+            yield name, reported_version(name, version, lambda file: machine.text(f"{site}/{file}")), path
 
 
 def _shadowed(context: Context, package: str, metadata: str) -> Iterator[dict[str, str | None]]:

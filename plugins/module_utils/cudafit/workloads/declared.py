@@ -4,53 +4,18 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..base.findings import Finding, Severity
 from ..base.version import Version
-from ..catalog import cupy, elixir, frameworks, pytorch
 from ..model import spelling
 from ..model.fields import quoted
 from ..model.spelling import BadSetting
-from . import elixir as elixir_builds
-from . import python as python_builds
 from .build import Build, Request, Workload
+from .frameworks import FRAMEWORKS, names
 
-
-class Framework(NamedTuple):
-    builds: Callable[[Request], Iterator[Build]]
-    oldest: Version
-    newest: Version
-    extras: str = ""  # a pattern
-
-
-FRAMEWORKS = {
-    "exla": Framework(elixir_builds.exla, elixir.EXLA[0].first, elixir.EXLA[-1].last),
-    "xla": Framework(elixir_builds.xla, elixir.XLA[0].first, elixir.XLA[-1].last),
-    "torchx": Framework(elixir_builds.torchx, elixir.TORCHX[0].first, elixir.TORCHX[-1].last),
-    "evision": Framework(elixir_builds.evision, elixir.EVISION[0].first, elixir.EVISION[-1].last),
-    "cupy": Framework(python_builds.cupy, Version("4"), cupy.RELEASES[-1].version, "ctk"),
-    "chainer": Framework(python_builds.chainer, Version("4"), cupy.CHAINER),
-    "torch": Framework(python_builds.torch, pytorch.WHEELS[0].release, pytorch.WHEELS[-1].release),
-    "tensorflow": Framework(
-        python_builds.tensorflow, frameworks.TENSORFLOW[0].first, frameworks.TENSORFLOW[-1].last, "and-cuda"
-    ),
-    "jax": Framework(
-        python_builds.jax, frameworks.JAX[0].first, frameworks.JAX[-1].last, "cuda([0-9]{2})?(-local|-pip)?"
-    ),
-    "onnxruntime-gpu": Framework(
-        python_builds.onnxruntime, frameworks.ONNX_RUNTIME[0].first, frameworks.ONNX_RUNTIME[-1].last
-    ),
-}
-_ALIASES = {
-    "pytorch": "torch",
-    "tensorflow-gpu": "tensorflow",
-    "jaxlib": "jax",
-    "onnxruntime": "onnxruntime-gpu",
-    **{package.name: "cupy" for package in cupy.PACKAGES},
-}
 _ENTRY = re.compile(
     r"(?P<name>[a-z][a-z0-9-]{0,40})(?:\[(?P<extra>[a-z0-9-]{1,20})\])?"
     r"(?:(?: *(?:==?|@) *| +)v?(?P<version>[0-9]{1,6}(?:\.[0-9]{1,6}){0,3})(?:\.[x*]|\.?(?:post|rc|dev|a|b)[0-9]+)?)?"
@@ -68,7 +33,7 @@ def read_workload(entry: object) -> Workload:
 
 
 def known_workload(request: Request, label: str, *, declared: bool) -> Workload:
-    name = _ALIASES.get(request.name, request.name)
+    name = names()[request.name]
     framework = FRAMEWORKS[name]
     builds = tuple(build for build in framework.builds(request) if _has_variant(build, request.variant))
     notes = []
@@ -96,9 +61,9 @@ def _named(text: str) -> Workload:
         )
     version = Version(found["version"]) if found["version"] else None
     request = Request(found["name"], version, found["extra"] or "", found["variant"] or "")
-    name = _ALIASES.get(request.name, request.name)
+    name = names().get(request.name, request.name)
     if name not in FRAMEWORKS:
-        close = difflib.get_close_matches(name, [*FRAMEWORKS, *_ALIASES], 1, 0.75)
+        close = difflib.get_close_matches(name, names(), 1, 0.75)
         raise BadSetting(
             f"cudafit_workloads has {quoted(text)}, and cudafit does not know {name}.",
             f"name one of {', '.join(FRAMEWORKS)}, or state its needs as {_FREE_FORM}.",

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..base.version import Version
-from ..catalog.cupy import OWN_CUDA_MAJOR, PACKAGES
 from ..model.snapshot import Environment
-from .build import Request, Workload
+from .build import Workload
 from .declared import known_workload
+from .framework import Installed
+from .frameworks import framework_of
 
 _OWN_RUNTIME = re.compile(r"nvidia-cuda-runtime(-cu[0-9]+)?|cudatoolkit|cuda-cudart")
-_CUPY_WHEELS = {package.name for package in PACKAGES}
-_FIRST_TENSORFLOW_WITH_GPU = Version("2.1")
 
 
 def found_workloads(environment: Environment) -> Iterator[Workload]:
@@ -23,13 +22,14 @@ def found_workloads(environment: Environment) -> Iterator[Workload]:
     own_cudnn = any(name == "cudnn" or name.startswith("nvidia-cudnn-cu") for name in packages)
     from_conda = bool(packages.keys() & {"cudatoolkit", "cuda-cudart"})
     for name, text in packages.items():
-        version = Version.leading(text)
-        request = version and _request(name, version, text.partition("+")[2], packages, runtime)
+        framework, version = framework_of(name), Version.leading(text)
+        if not framework or not version:
+            continue
+        request = framework.identify(Installed(name, version, text.partition("+")[2], packages, runtime))
         if not request:
             continue
         workload = known_workload(request, f"{name} {text} in {environment.path}", declared=False)
-        # Older CuPy ignores CUDA wheels that another framework brought into the environment.
-        ignores_wheels = workload.name == "cupy" and version and version.major < OWN_CUDA_MAJOR and not from_conda
+        ignores_wheels = version.major < framework.first_major_with_cuda_wheels and not from_conda
         builds = [
             replace(
                 build,
@@ -39,20 +39,3 @@ def found_workloads(environment: Environment) -> Iterator[Workload]:
             for build in workload.builds
         ]
         yield workload if ignores_wheels else replace(workload, builds=tuple(builds))
-
-
-def _request(
-    name: str, version: Version, tag: str, packages: Mapping[str, str], runtime: Version | None
-) -> Request | None:
-    """None for a package that is not a framework, or is built for the CPU."""
-    if name == "torch" and (not tag or re.fullmatch(r"cu[0-9]{2,3}", tag)):
-        return Request(name, version, variant=tag or (f"cu{runtime.major}{runtime.minor}" if runtime else ""))
-    if name == "tensorflow" and (version < _FIRST_TENSORFLOW_WITH_GPU or "tensorflow-gpu" in packages):
-        return None
-    if name == "jaxlib":
-        plugins = " ".join(package for package in packages if package.startswith("jax-cuda"))
-        major = re.search(r"cuda([0-9]{2})", f"{tag} {plugins}")
-        return Request(name, version, f"cuda{major[1]}-local") if major else None
-    if name in ("tensorflow", "tensorflow-gpu", "onnxruntime-gpu", *_CUPY_WHEELS):
-        return Request(name, version)
-    return None

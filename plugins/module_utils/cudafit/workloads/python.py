@@ -69,7 +69,8 @@ def tensorflow(request: Request) -> Iterator[Build]:
         own = request.extra == "and-cuda"
         if own and row.first < frameworks.TENSORFLOW_OWN_CUDA:
             continue
-        name = "tensorflow[and-cuda]" if own else "tensorflow" if row.first >= Version("2.1") else "tensorflow-gpu"
+        package = "tensorflow" if row.first >= frameworks.TENSORFLOW_ONE_PACKAGE else "tensorflow-gpu"
+        name = "tensorflow[and-cuda]" if own else package
         yield _framework(name, row, release, _any_minor(row.cuda), own)
 
 
