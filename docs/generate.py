@@ -1,4 +1,4 @@
-"""The pages that are made from the roles' argument specs and from the catalog."""
+"""The pages that are made from the roles' argument specs, the catalog and the table of finding codes."""
 
 from __future__ import annotations
 
@@ -64,8 +64,9 @@ def compatibility() -> Iterator[str]:
     drivers, gpus, cudnn = ours("catalog.drivers"), ours("catalog.gpus"), ours("catalog.cudnn")
     yield "# Compatibility"
     yield (
-        f"The catalog as of {drivers.CATALOG_DATE}. Each file in `module_utils/cudafit/catalog/` names its sources, "
-        "and says which of its figures are recalled or estimated. [Planning](planning.md) says how a stack is chosen."
+        f"The catalog as of {drivers.CATALOG_DATE}. Each file in `plugins/module_utils/cudafit/catalog/` names its "
+        "sources, and says which of its figures are recalled or estimated. [Planning](planning.md) says how a stack is "
+        "chosen."
     )
     yield "## GPUs"
     yield table(
@@ -126,8 +127,25 @@ def compatibility() -> Iterator[str]:
     yield table(("Name", "Releases"), ((f"`{name}`", span(it.oldest, it.newest)) for name, it in frameworks.items()))
 
 
+def findings() -> Iterator[str]:
+    yield "# Findings"
+    yield (
+        "A finding is one thing that cudafit has to tell you about a host. It has a `code`, a `severity`, a `message` "
+        "with this host's values, and a `fix`. Codes stay the same between releases, so scripts can rely on them."
+    )
+    yield (
+        "An error fails the host. A warning gives it the status `limited`: it works, with the restriction that the "
+        "message names. A note changes nothing. A plan that succeeds lists the faults that it would leave as warnings."
+    )
+    for section in ours("base.codes").SECTIONS:
+        yield f"## {section.title}"
+        yield section.introduction
+        rows = ((f"`{code.name}`", code.severity.value, code.meaning) for code in section.codes)
+        yield table(("Code", "Usual severity", "Meaning"), rows)
+
+
 def pages() -> dict[Path, str]:
-    made = {"variables.md": variables(), "compatibility.md": compatibility()}
+    made = {"variables.md": variables(), "compatibility.md": compatibility(), "findings.md": findings()}
     return {ROOT / "docs" / name: "\n\n".join([_NOTICE, *blocks]) + "\n" for name, blocks in made.items()}
 
 

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from cudafit.base import codes
 
 from docs import generate
 
@@ -20,8 +21,10 @@ NAMINGS = (
 
 
 def source():
+    """Without the table of codes, which would vouch for every name that it mentions."""
     paths = (path for folder in ("plugins", "playbooks", "roles") for path in (ROOT / folder).rglob("*"))
-    return "\n".join(path.read_text() for path in paths if path.suffix in (".py", ".yml", ".sh"))
+    files = (path for path in paths if path.suffix in (".py", ".yml", ".sh") and not path.samefile(codes.__file__))
+    return "\n".join(path.read_text() for path in files)
 
 
 def test_the_generated_pages_are_current():
@@ -29,11 +32,10 @@ def test_the_generated_pages_are_current():
     assert not stale, "run scripts/docs"
 
 
-def test_the_findings_page_lists_exactly_the_codes_of_the_source():
+def test_the_table_lists_exactly_the_codes_of_the_source_once_each():
     text = source()
-    rows = re.findall(r"(?m)^\| (`.*?`) \|", (ROOT / "docs/findings.md").read_text())
-    listed = {code for row in rows for code in re.findall(f"`{CODE}`", row)}
-    assert listed == {code for naming in NAMINGS for code in re.findall(naming, text)}
+    used = {code for naming in NAMINGS for code in re.findall(naming, text)}
+    assert sorted(code.name for section in codes.SECTIONS for code in section.codes) == sorted(used)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

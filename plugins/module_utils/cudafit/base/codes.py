@@ -1,0 +1,472 @@
+"""Every finding code, with its meaning. docs/findings.md is made from this table.
+
+Nothing that runs on a host imports this file, so it adds nothing to a module's payload.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .findings import Severity
+
+
+class Code(NamedTuple):
+    name: str
+    meaning: str
+    severity: Severity = Severity.ERROR  # the usual one; `meaning` gives any exception
+
+
+class Section(NamedTuple):
+    title: str
+    introduction: str
+    codes: tuple[Code, ...]
+
+
+_MACHINE = Section(
+    "The machine",
+    "The doctor, the planner and the proof share the codes of this section and the next three.",
+    (
+        Code(
+            "no-gpu",
+            "The host has no NVIDIA GPU, the driver sees none, or `cudafit_ignore_gpus` leaves them all out.",
+        ),
+        Code(
+            "wsl1",
+            "The Linux distribution runs under WSL1, the first Windows Subsystem for Linux. Only WSL2 can reach the "
+            "GPU.",
+        ),
+        Code(
+            "kernel-unsupported",
+            "The Linux kernel is too old for the driver, or for GPU access in WSL2. It is a warning when the driver "
+            "is so much older than the kernel that its module may not build.",
+        ),
+        Code("glibc-too-old", "The toolkit, cuDNN or a workload needs a newer C library (glibc) than this system has."),
+        Code(
+            "newer-than-catalog",
+            "A GPU, driver, toolkit, cuDNN or framework is missing from the catalog, which is cudafit's built-in "
+            "table of releases. cudafit applies the rules for the newest one that it knows, where it can.",
+            Severity.NOTE,
+        ),
+        Code(
+            "apt-source",
+            "apt has only NVIDIA's retired signing key, or lists NVIDIA's repository twice with different keys. "
+            "Either makes `apt-get update` fail.",
+            Severity.WARNING,
+        ),
+    ),
+)
+
+_DRIVER = Section(
+    "The driver",
+    "A driver has two halves: a kernel module, and libraries such as `libcuda`. A branch is the first number of its "
+    "version, such as 535. The loader is the part of Linux that finds shared libraries when a program starts.",
+    (
+        Code(
+            "driver-missing",
+            "No NVIDIA driver is installed, or programs cannot find its `libcuda`. In WSL2 the driver must come from "
+            "Windows, in a container from the outer host, and for a fractional GPU on EC2 it must be AWS's GRID "
+            "driver.",
+        ),
+        Code(
+            "driver-too-old",
+            "The driver is older than the GPU, the toolkit or a workload needs. A program built with too new a CUDA "
+            "stops with error 35.",
+        ),
+        Code(
+            "driver-dropped-gpu",
+            "The driver is too new for this GPU. The message names the last branch that drives it.",
+        ),
+        Code("driver-error", "The driver hangs, crashes or refuses to start CUDA, and no other finding explains why."),
+        Code(
+            "module-flavor",
+            "The kernel module comes in two flavors, open and proprietary, and this one does not drive the GPU or "
+            "does not exist in the chosen driver. GPUs before Turing need the proprietary one, while Grace Hopper and "
+            "GPUs from Blackwell on need the open one.",
+        ),
+        Code(
+            "module-not-built",
+            "The driver has no module for the running kernel, or building one failed. It is a warning when the GPU "
+            "works now and would stop working at the next boot.",
+        ),
+        Code(
+            "kernel-compiler",
+            "The default gcc is older than the one that built the kernel, so it cannot build the driver's module.",
+        ),
+        Code("nouveau", "Linux's own driver for NVIDIA cards, nouveau, holds a GPU and keeps NVIDIA's module out."),
+        Code(
+            "secure-boot",
+            "Secure Boot is on and does not trust the module's signature, or the signing key that you gave cannot be "
+            "used.",
+        ),
+        Code("module-not-loaded", "The kernel module is built but not loaded, and no other finding explains why."),
+        Code(
+            "module-mismatch",
+            "The loaded kernel module and the driver's libraries have different versions, as they do between an "
+            "upgrade and the next reboot. Programs stop with error 803.",
+        ),
+        Code(
+            "fabric-manager",
+            "The GPUs are joined by NVSwitches, which need NVIDIA's Fabric Manager service. It is absent, stopped or "
+            "of another version than the driver, so programs stop with error 802.",
+        ),
+        Code(
+            "wsl-linux-driver",
+            "A Linux `libcuda` inside WSL2 hides the one that Windows provides. CUDA then fails, although `nvidia- "
+            "smi` works.",
+        ),
+        Code(
+            "libcuda-stub",
+            "The loader picks the `libcuda` in the toolkit's `stubs` folder, which serves only for linking. Programs "
+            "stop with error 34.",
+        ),
+        Code(
+            "libcuda-compat",
+            "The loader picks the `libcuda` of a `cuda-compat` package, which is meant to run a newer CUDA on an "
+            "older driver. It cannot work here, because it is older than the driver (error 803) or the GPU is not a "
+            "data-centre model (error 804).",
+        ),
+    ),
+)
+
+_TOOLKIT = Section(
+    "The toolkit and cuDNN",
+    "The active toolkit is the CUDA toolkit that programs get by default. PTX is GPU code that the driver must "
+    "compile when a program runs.",
+    (
+        Code(
+            "ptx-jit",
+            "The toolkit is a later minor release than the CUDA version that `nvidia-smi` shows. Programs compiled "
+            "for this GPU still run, but their PTX fails with error 222.",
+            Severity.WARNING,
+        ),
+        Code(
+            "toolkit-dropped-gpu",
+            "The toolkit cannot compile for this GPU, usually because NVIDIA dropped the GPU from it.",
+        ),
+        Code(
+            "toolkit-predates-gpu",
+            "The toolkit is older than the GPU and cannot compile for it directly. Only PTX, or code for a closely "
+            "related older GPU, runs on it.",
+            Severity.WARNING,
+        ),
+        Code(
+            "toolkit-compiler",
+            "The host has no g++ that the toolkit's compiler, `nvcc`, can use. It is a note when there is one, but it "
+            "is not the default.",
+            Severity.WARNING,
+        ),
+        Code(
+            "toolkit-overridden",
+            "The user's login shell picks another toolkit than the active one. The message names the variable, and "
+            "the file that sets it.",
+            Severity.WARNING,
+        ),
+        Code("toolkit-mixed", "The toolkit's folder holds libraries from two different CUDA releases."),
+        Code("toolkit-off-path", "The toolkit is installed, but the loader does not find its libraries."),
+        Code(
+            "cudnn-cuda",
+            "This cuDNN was built for another major version of CUDA than the toolkit's. An old cuDNN download must "
+            "match the minor version too.",
+        ),
+        Code("cudnn-gpu", "This cuDNN has no code for the GPU, because the GPU is too old or too new for it."),
+    ),
+)
+
+_WORKLOADS = Section(
+    "Workloads",
+    "A workload is a framework, such as PyTorch, that you list in `cudafit_workloads` or that cudafit finds in a "
+    "Python environment. In a plan and after an installation, a framework that was only found gives warnings, not "
+    "errors.",
+    (
+        Code(
+            "workload-cuda",
+            "A workload needs another version of the toolkit than the active one, or no toolkit is active.",
+        ),
+        Code("workload-cudnn", "A workload needs a version of cuDNN that the loader does not find."),
+        Code("workload-gpu", "This build of a workload has no code for the GPU, so it would stop with error 209."),
+        Code(
+            "workload-driver",
+            "A workload has the driver link code that the toolkit compiles. That fails here, because the toolkit is "
+            "newer than the driver's own CUDA version.",
+        ),
+        Code(
+            "workload-library",
+            "A workload needs NCCL or NVSHMEM, NVIDIA's libraries for work across GPUs. The host has no release of it "
+            "that is new enough and fits the toolkit.",
+        ),
+        Code("cupy-conflict", "One Python environment has several CuPy packages, which overwrite each other's files."),
+        Code(
+            "library-shadowed",
+            "A folder in `LD_LIBRARY_PATH` holds a CUDA library that hides a different copy which pip installed for a "
+            "framework.",
+            Severity.WARNING,
+        ),
+    ),
+)
+
+_PLANNING = Section(
+    "Settings and planning",
+    "These come from reading your settings, reaching the host and choosing the versions.",
+    (
+        Code(
+            "no-hosts",
+            "No host in the inventory matches, or the inventory file starts with a byte-order mark, which Ansible "
+            "misreads.",
+        ),
+        Code("no-sudo", "The user that Ansible logs in as cannot become root."),
+        Code(
+            "no-python",
+            "The host has no Python that Ansible or the proof can use, and cudafit could not supply a standalone one.",
+        ),
+        Code(
+            "no-user",
+            "The user that the proof should run as does not exist, or the proof is not running as root and so cannot "
+            "switch to that user.",
+        ),
+        Code(
+            "unknown-variable",
+            "A variable looks like a misspelling of one of cudafit's, or belongs to NVIDIA's own Ansible role. The "
+            "run stops before any change.",
+        ),
+        Code(
+            "bad-setting",
+            "A variable or an option has a value that cudafit cannot use. The message names it, and the fix says what "
+            "to write.",
+        ),
+        Code(
+            "bad-snapshot",
+            "A snapshot, which is the saved description of a host, is unreadable, malformed, too large or from a "
+            "newer cudafit.",
+        ),
+        Code(
+            "unknown-version",
+            "No release that fits your settings is on offer for this system, in cudafit's catalog or in the "
+            "repositories. The message names the nearest ones.",
+        ),
+        Code(
+            "unknown-workload",
+            "cudafit does not know a framework or build that `cudafit_workloads` names. The doctor gives only a note "
+            "for a release that is older than the catalog.",
+        ),
+        Code(
+            "unsupported-os",
+            "cudafit does not install on this operating system or processor. The doctor still works there.",
+        ),
+        Code(
+            "wishes-clash",
+            "Each of the named settings can be met, but not all of them together. The refusal lists nearby settings "
+            "that work.",
+        ),
+        Code(
+            "workload-env",
+            "Two workloads need different values of one environment variable, and only the last one's value is "
+            "exported.",
+            Severity.WARNING,
+        ),
+        Code(
+            "driver-not-ours",
+            "`nvidia_driver_version` asks for another driver on a host whose driver cudafit must leave alone, such as "
+            "WSL2 or a container.",
+        ),
+        Code("no-cudnn", "No cuDNN on offer fits this toolkit and host, so the plan installs none.", Severity.WARNING),
+        Code(
+            "no-kernel",
+            "The image that is being built has no kernel, so no kernel module is built for it.",
+            Severity.WARNING,
+        ),
+        Code(
+            "disk-space",
+            "A disk has too little room for the plan, or filled up during the installation. A plan that installs "
+            "nothing gives only a warning.",
+        ),
+        Code(
+            "end-of-life",
+            "The operating system has reached its end of life and gets no more updates.",
+            Severity.NOTE,
+        ),
+    ),
+)
+
+_INSTALLING = Section(
+    "Installing",
+    "These come from the steps that download files or change a host.",
+    (
+        Code(
+            "host-busy",
+            "cloud-init, a package manager or another cudafit run did not finish within `cudafit_wait_seconds`. A run "
+            "also stops with this code when a newer run has started on the same host.",
+        ),
+        Code("repository-unreachable", "The package manager could not read a repository's index of packages."),
+        Code("download-failed", "A file or a package could not be downloaded."),
+        Code(
+            "signing-key",
+            "The key that was fetched for a repository is not the one that cudafit expects, so it is not trusted.",
+        ),
+        Code(
+            "checksum",
+            "A downloaded file does not have the expected SHA-256 digest. It was deleted without being run or "
+            "unpacked.",
+        ),
+        Code(
+            "version-unavailable",
+            "The repository does not offer a package, or a version of it, that the plan needs.",
+        ),
+        Code(
+            "package-conflict",
+            "The package manager finds no way to install the planned packages beside those that the host has.",
+        ),
+        Code(
+            "unsafe-transaction",
+            "The package manager would do more than was asked, such as remove an unrelated package or the running "
+            "kernel. cudafit did not let it run.",
+        ),
+        Code(
+            "pin-overridden",
+            "cudafit pins packages to the planned versions, but another setting of the package manager would let an "
+            "upgrade move them.",
+        ),
+        Code(
+            "gpu-in-use",
+            "Changing the driver would take the GPU from the processes that the message names. The driver was not "
+            "touched.",
+        ),
+        Code(
+            "install-failed",
+            "A step of the installation failed, or did not leave what it should have. The message gives the cause, or "
+            "the lines of output that matter.",
+        ),
+        Code(
+            "state-unreadable",
+            "The record that cudafit keeps on the host of what it installed is damaged, or comes from a newer cudafit.",
+        ),
+        Code("reboot-required", "The driver is installed, but will run only after the host reboots."),
+    ),
+)
+
+_PROOF = Section(
+    "The proof",
+    "The proof runs real work on each GPU and checks the answers.",
+    (
+        Code(
+            "wrong-result",
+            "The GPU computed a result that differs from the right one by more than rounding explains.",
+        ),
+        Code(
+            "nan-result",
+            "The GPU's result holds NaN or infinity. The proof fills the result with NaN beforehand, so a GPU that "
+            "computes nothing gives this too.",
+        ),
+        Code("gpu-hang", "A check made no progress within `cuda_verify_timeout`, or the display's watchdog ended it."),
+        Code("gpu-crash", "The process that ran a check crashed."),
+        Code("gpu-fault", "Code that is known to be right hit a bad address, or failed in another way, on the GPU."),
+        Code("gpu-missing", "CUDA sees fewer GPUs than the host has, or a GPU that was asked for does not exist."),
+        Code(
+            "gpu-hidden",
+            "`CUDA_VISIBLE_DEVICES` hides some of the GPUs, so those were not proved.",
+            Severity.WARNING,
+        ),
+        Code(
+            "gpu-busy",
+            "Another job uses the GPU, so it gets a short proof and its speed is not judged. It is a warning when the "
+            "GPU, or a minimum speed that you set, could not be checked at all.",
+            Severity.NOTE,
+        ),
+        Code("gpu-access", "The operating system does not let this user open the GPU's device files."),
+        Code("gpu-unavailable", "The GPU accepts no new process, often because its compute mode forbids one."),
+        Code("gpu-memory", "The GPU has too little free memory for a check."),
+        Code("host-memory", "The host ran out of main memory during a check."),
+        Code(
+            "gpu-ecc",
+            "The GPU's memory had an error that its error correction (ECC) could not repair. It is a warning when the "
+            "error came before the proof.",
+        ),
+        Code(
+            "gpu-slow",
+            "The GPU multiplied matrices far more slowly than its theoretical peak. It is an error when the speed is "
+            "below `cuda_verify_min_tflops` or `cuda_verify_min_share`.",
+            Severity.WARNING,
+        ),
+        Code(
+            "gpu-throttled",
+            "Heat, or a brake in the hardware, slowed the GPU while it was under load.",
+            Severity.WARNING,
+        ),
+        Code(
+            "peak-unknown",
+            "cudafit does not know this GPU's theoretical peak, so it could not check `cuda_verify_min_share`.",
+            Severity.WARNING,
+        ),
+        Code(
+            "pcie-link",
+            "The GPU is connected with fewer PCIe lanes than it could use, which slows copies to and from it.",
+            Severity.NOTE,
+        ),
+        Code(
+            "mig-empty",
+            "A GPU is in MIG mode, which splits it into instances, but has no instance. Nothing can run on it.",
+        ),
+        Code(
+            "driver-init",
+            "The driver failed to start CUDA. Often its `nvidia_uvm` module is not loaded, or is stale after a "
+            "suspend.",
+        ),
+        Code("compile-failed", "The toolkit could not compile the proof's small test program."),
+        Code("no-kernel-image", "A library or program has no code for this GPU (error 209)."),
+        Code(
+            "ptx-rejected",
+            "The driver could not compile the toolkit's PTX. Unlike with `ptx-jit`, the versions of the two did not "
+            "predict that.",
+        ),
+        Code("library-missing", "A library that a check needs does not load."),
+        Code("cuda-error", "CUDA reported an error that has no code of its own here. The message gives its number."),
+        Code("cublas-error", "cuBLAS, the toolkit's library for matrix products, reported an error."),
+        Code("cudnn-error", "cuDNN reported an error during its check."),
+        Code(
+            "cudnn-overridden",
+            "For the user who runs the proof, the loader picks another cuDNN than the installed one.",
+            Severity.WARNING,
+        ),
+        Code(
+            "gemm-library",
+            "The matrix product (GEMM) used a cuBLAS from pip, or none, so it did not prove the installed toolkit. It "
+            "is a warning when it used some other copy from outside the toolkit.",
+        ),
+        Code("command-failed", "One of your own checks in `cuda_verify_commands` failed."),
+        Code(
+            "commands-skipped",
+            "`cudafit-verify` did not run your `cuda_verify_commands`, because only root may read them.",
+            Severity.NOTE,
+        ),
+        Code(
+            "proof-environment",
+            "The Python environment or the files that the proof runs from are missing or damaged, or no CuPy exists "
+            "for this toolkit.",
+        ),
+    ),
+)
+
+_REPORT = Section(
+    "The report",
+    "The report adds these when it sums up a run and compares its hosts.",
+    (
+        Code("unreachable", "Ansible could not connect to the host."),
+        Code("not-reached", "The run stopped before it came to this host."),
+        Code("unfinished", "The run started on this host, but ended before the host's proof."),
+        Code(
+            "task-failed",
+            "An Ansible task failed without a finding of its own. The message names the task and gives its error.",
+        ),
+        Code(
+            "gpu-outlier",
+            "A GPU is at least 20 % slower than the median of the GPUs of its model in this run.",
+            Severity.WARNING,
+        ),
+        Code(
+            "version-drift",
+            "This host's driver, toolkit or cuDNN is not the version that is usual in its group.",
+            Severity.NOTE,
+        ),
+    ),
+)
+
+SECTIONS = (_MACHINE, _DRIVER, _TOOLKIT, _WORKLOADS, _PLANNING, _INSTALLING, _PROOF, _REPORT)
