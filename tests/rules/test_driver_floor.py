@@ -88,3 +88,11 @@ def test_a_workload_of_cuda_11_0_runs_on_that_toolkit_s_own_driver():
 
 def test_auto_takes_the_series_that_the_driver_serves_in_full():
     assert plan(host(LINUX, "535.54.03"))["toolkit"]["version"].startswith("12.2.")
+
+
+@pytest.mark.parametrize(
+    ("driver", "toolkit", "needed"), [("435.21", "10.2.89", "440"), ("520.61.05", "12.6", "525.60.13")]
+)
+def test_the_finding_names_the_oldest_driver_that_would_do(driver, toolkit, needed):
+    (finding,) = check(read_snapshot(host(LINUX, driver, toolkits=h.active(toolkit))))
+    assert f"needs driver {needed}," in finding.message
