@@ -1,7 +1,7 @@
 ---
 namespace: cudafit
 name: stack
-version: 0.1.0
+version: 0.2.0
 description: Fit, pin and prove an NVIDIA driver, CUDA toolkit and cuDNN
 readme: README.md
 authors:
@@ -12,6 +12,7 @@ tags: [linux, infrastructure, nvidia, cuda, gpu]
 build_ignore:
   - .ansible
   - .ci
+  - .config
   - .github
   - .hypothesis
   - .mypy_cache
@@ -20,8 +21,12 @@ build_ignore:
   - .tools
   - .venv
   - benchmarks
+  - collections
   - dist
+  - library
+  - module_utils
   - molecule
+  - playbooks/collections
   - reports
   - testbed
   - tests

@@ -58,10 +58,10 @@ class Saved(NamedTuple):
 class Run:
     """ansible-playbook, in the background."""
 
-    def __init__(self, command, environment):
+    def __init__(self, command, environment, cwd=ROOT):
         self._log = tempfile.NamedTemporaryFile(prefix="playbook-")  # noqa: SIM115 - lives as long as this object
         streams = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": subprocess.STDOUT}
-        self.process = subprocess.Popen(command, cwd=ROOT, env=environment, start_new_session=True, **streams)
+        self.process = subprocess.Popen(command, cwd=cwd, env=environment, start_new_session=True, **streams)
 
     @classmethod
     def of(cls, playbook, *arguments):

@@ -16,6 +16,9 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          # One scenario installs its hosts with the last release.
+          fetch-depth: 0
       - run: sudo .ci/run
   # The vendors' own images and repositories, with no GPU: each host is built as an image.
   live:

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -62,7 +63,7 @@ def test_ansible_galaxy_from_git_on_the_oldest_ansible(tmp_path, clone):
     with hosts.start("ubuntu2204") as host:
         assert controller.verifies(host)
 
-    modules = [f"cudafit.stack.{path.stem}" for path in sorted(clone.glob("library/*.py"))]
+    modules = [f"cudafit.stack.{path.stem}" for path in sorted(clone.glob("plugins/modules/*.py"))]
     shown = json.loads(controller.run("ansible-doc", "--json", *modules))
     assert [name for name in modules if shown[name]["doc"]["options"] and shown[name]["examples"]] == modules
     roles = [f"cudafit.stack.{path.name}" for path in sorted(clone.glob("roles/*"))]
@@ -73,7 +74,11 @@ def test_ansible_galaxy_from_git_on_the_oldest_ansible(tmp_path, clone):
 def test_a_wheel_on_the_last_ansible_with_paramiko(tmp_path, clone):
     controller = Controller(tmp_path, "3.12", "ansible-core==2.20.*")
     fetch.run(UV, "build", "--wheel", "--python", controller.bin / "python", "--out-dir", tmp_path / "dist", clone)
-    controller.pip(next(tmp_path.glob("dist/*.whl")))
+    wheel = next(tmp_path.glob("dist/*.whl"))
+    with zipfile.ZipFile(wheel) as packed:
+        copies = [name for name in packed.namelist() if name.endswith("/cudafit/base/version.py")]
+    assert copies == ["ansible_collections/cudafit/stack/plugins/module_utils/cudafit/base/version.py"]
+    controller.pip(wheel)
     with hosts.start("ubuntu2004", ssh=True) as host:
         assert controller.verifies(host, "-c", "paramiko", "-e", json.dumps(host.paramiko()))
 

@@ -4,9 +4,10 @@ import os
 
 import pytest
 from cudafit.base.findings import CudafitError
+from cudafit.host import login
 from cudafit.host.machine import Machine
 from cudafit.host.process import User
-from cudafit.probe import login
+from cudafit.probe import login as probed
 
 
 def log_in(home, bashrc, shell="/bin/bash"):
@@ -15,7 +16,7 @@ def log_in(home, bashrc, shell="/bin/bash"):
     machine = Machine()
     machine.environment = {}
     user = User("someone", os.geteuid(), os.getegid(), str(home), shell)
-    return login.log_in(machine, user, container=False).variables, machine.unreadable
+    return probed.log_in(machine, user, container=False).variables, machine.unreadable
 
 
 @pytest.mark.parametrize("shell", ["/bin/bash", "/usr/sbin/nologin"])

@@ -17,7 +17,7 @@ from tests.scenarios.support import (
 )
 
 pytestmark = marks("old")
-SHORT_WAY = "Repeat the whole proof"
+ACTIVATIONS = ("load the kernel module", "the loader this toolkit", "the loader this cuDNN")
 DRIFTS = (
     "echo '# mine' >>/etc/modprobe.d/cudafit.conf",
     "rm /etc/profile.d/zz-cudafit.sh",
@@ -30,24 +30,16 @@ DRIFTS = (
 )
 
 
-def host_digest(host):
-    code = "from cudafit import settled; print(settled._digest(''))"
-    return host.run(f'PYTHONPATH=/usr/local/bin/cudafit-verify python3 -c "{code}"').output
-
-
-def test_a_run_with_nothing_to_do_goes_straight_to_the_proof_and_still_repairs_drift(old_host):
+def test_a_run_with_nothing_to_do_passes_over_every_layer_and_still_repairs_drift(old_host):
     host, before, wanted = old_host, packages(old_host), stack(old_host)
-    first = verified(host, **OLD)
-    (long_way,) = json.loads((host.reports / "report.json").read_text())["hosts"]
-    second = verified(host, **OLD)
-    (short_way,) = json.loads((host.reports / "report.json").read_text())["hosts"]
-    assert (changed(first), changed(second), SHORT_WAY in first, SHORT_WAY in second) == (0, 0, False, True)
-    assert host.requests() == []
-    assert {**short_way, "gpus": None} == {**long_way, "gpus": None}
-    assert [bool(gpu["kernel"] and gpu["cudnn"] and gpu["gemm"]) for gpu in short_way["gpus"]] == [True]
+    output = verified(host, **OLD)
+    assert (changed(output), host.requests()) == (0, [])
+    assert [task for task in ACTIVATIONS if task in output] == []
+    (row,) = json.loads((host.reports / "report.json").read_text())["hosts"]
+    assert [bool(gpu["kernel"] and gpu["cudnn"] and gpu["gemm"]) for gpu in row["gpus"]] == [True]
 
     host.write("/etc/simulated/faults", "gemm wrong-element 0\n")
-    assert SHORT_WAY in fails(host, "wrong-result", **OLD)
+    fails(host, "wrong-result", **OLD)
     assert status(host) == "failed"
     host.run("rm /etc/simulated/faults")
 
@@ -55,10 +47,9 @@ def test_a_run_with_nothing_to_do_goes_straight_to_the_proof_and_still_repairs_d
     assert changed(verified(host, **OLD)) == 1
 
     for drift in DRIFTS:
-        digest = host_digest(host)
         host.run(drift)
-        assert host_digest(host) != digest, drift
-    verified(host, **OLD)
+    output = verified(host, **OLD)
+    assert all(task in output for task in ACTIVATIONS)
     assert (packages(host), stack(host)) == (before, wanted)
 
     verified(host, nvidia_driver_module_options=["NVreg_EnableMSI=0"], **OLD)
