@@ -2,6 +2,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from cudafit.host import download
+
+from tests.install.fake_machine import FakeMachine
+from tests.mirror import serving
 
 # The longest first, so that both workers end at about the same time.
 ORDER = ("test_scenario[real]", "@old", "@catalog", "test_molecule.py", "scenarios/", "fleet/")
@@ -25,3 +29,16 @@ def shared_payloads():
         patch.setenv("CUDAFIT_TESTS_PAYLOADS", folder)
         patch.setenv("ANSIBLE_CALLBACK_PLUGINS", str(Path(__file__).with_name("callback_plugins")))
         yield
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return FakeMachine(tmp_path / "machine")
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving() as server:
+        yield server

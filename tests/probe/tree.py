@@ -2,19 +2,16 @@
 
 import json
 import os
-import shutil
 import subprocess
-from pathlib import Path
 
-from cudafit.host.machine import Machine
 from cudafit.host.process import User
 from cudafit.model.snapshot import read_snapshot
 from cudafit.probe.host import read_host
 from cudafit.rules.pairing import check
 
 from testbed.gpu import build
+from tests.rooted import KERNEL, Rooted
 
-KERNEL = "6.8.0-1015-aws"
 LIB = "/usr/lib/x86_64-linux-gnu"
 HOME = "/home/mirela"
 T4 = ("1eb8", "7.5", "Tesla T4")
@@ -30,10 +27,9 @@ eval "$command"
 """
 
 
-class Tree(Machine):
+class Tree(Rooted):
     def __init__(self, root):
-        super().__init__()
-        self.root, self.kernel, self.arch = Path(root), KERNEL, "x86_64"
+        super().__init__(root)
         self.environment = {"SIMULATED_ROOT": str(root)}
         self.link("/lib", "usr/lib")
         self.write("/etc/os-release", 'NAME="Ubuntu"\nID=ubuntu\nID_LIKE=debian\nVERSION_ID="22.04"\n')
@@ -43,17 +39,6 @@ class Tree(Machine):
         self.script("/sbin/ldconfig", 'exec /sbin/ldconfig -r "$ROOT" "$@"')
         self.compiler("11.4.0", "cc", "g++")
         self.add_kernel(KERNEL)
-
-    def real(self, path):
-        resolved = "/"
-        for part in Path(path).parts:
-            resolved = os.path.normpath(os.path.join(resolved, part))
-            if os.path.islink(f"{self.root}{resolved}"):
-                resolved = self.real(os.path.join(os.path.dirname(resolved), os.readlink(f"{self.root}{resolved}")))
-        return resolved
-
-    def locate(self, path):
-        return f"{self.root}{self.real(path)}"
 
     def run(self, command, **options):
         return super().run(
@@ -68,26 +53,6 @@ class Tree(Machine):
 
     def findings(self, workloads=(), **options):
         return check(read_snapshot(self.snapshot(**options)), workloads)
-
-    def path(self, path):
-        located = Path(self.locate(os.path.dirname(path)), os.path.basename(path))
-        located.parent.mkdir(parents=True, exist_ok=True)
-        return located
-
-    def write(self, path, content=""):
-        self.path(path).write_bytes(content if isinstance(content, bytes) else content.encode())
-
-    def append(self, path, text):
-        with self.path(path).open("a") as file:
-            file.write(f"{text}\n")
-
-    def link(self, path, target):
-        self.path(path).unlink(missing_ok=True)
-        self.path(path).symlink_to(target)
-
-    def remove(self, *patterns):
-        for path in (path for pattern in patterns for path in self.root.glob(pattern.lstrip("/"))):
-            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
     def script(self, path, body):
         self.write(path, f"#!/bin/sh\nROOT='{self.root}'\n{body}\n")

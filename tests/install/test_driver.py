@@ -1,0 +1,127 @@
+"""Swapping and loading the driver on the fake machine."""
+
+import pytest
+from cudafit.install import arguments
+from cudafit.install.context import SigningKey
+from cudafit.install.driver.layer import reboot_obstacle
+
+from tests.install.fake_apt import Refusal
+
+
+@pytest.fixture
+def swapping(installed):
+    installed.plan["driver"].update(version="580.95.05", action="replace")
+    return installed
+
+
+def test_a_swap_leaves_one_driver_and_loads_it(swapping, machine):
+    swapping.converge()
+    assert [name for name in machine.versions() if "535" in name] == []
+    assert (machine.loaded(), swapping.reboot) == ("580.95.05", None)
+
+
+def test_a_job_on_the_gpu_stops_a_swap_before_its_download(swapping, machine):
+    machine.start_job("train", 4242)
+    machine.apt.on_download = lambda packages: pytest.fail("it was downloaded")
+    assert "train (4242)" in swapping.fails("gpu-in-use")
+
+
+def test_a_job_that_starts_during_the_download_stops_the_swap_too(swapping, machine):
+    before, downloads = machine.versions(), []
+
+    def start_job_during_the_steps_own_download(packages):
+        downloads.append(packages)
+        if len(downloads) == 2:
+            machine.start_job()
+
+    machine.apt.on_download = start_job_during_the_steps_own_download
+    swapping.fails("gpu-in-use")
+    assert (machine.versions(), swapping.record.layers["driver"].complete) == (before, True)
+
+
+def test_the_drivers_own_daemon_is_no_job(swapping, machine):
+    machine.start_job("nvidia-persiste", 7)
+    swapping.converge()
+    assert machine.loaded() == "580.95.05"
+
+
+def test_new_options_wait_for_the_job_to_end(installed, machine):
+    machine.start_job()
+    installed.set_options(module_options=["NVreg_A=1\nblacklist \\ nvidia"])
+    installed.converge()
+    assert machine.text("/etc/modprobe.d/cudafit.conf").splitlines()[1:] == [
+        "options nvidia NVreg_A=1 blacklist nvidia"
+    ]
+    assert installed.reboot.obstacle == "A reboot would end train (4242)."
+    assert "driver" in installed.pending()
+
+    machine.remove("/proc/4242")
+    installed.converge()
+    assert (installed.reboot, ["rmmod", "nvidia"] in machine.commands, installed.pending()) == (None, True, [])
+
+
+def test_nouveau_on_the_console_asks_for_a_reboot(run, machine):
+    machine.write("/sys/module/nouveau/refcnt", "1")
+    run.converge()
+    assert ("nouveau" in run.reboot.reason, run.reboot.obstacle, machine.loaded()) == (True, "", "")
+
+
+@pytest.mark.parametrize(
+    ("users", "controller", "obstacle"),
+    [
+        ([], "aaaa", "Ansible itself runs on this machine."),
+        (["train (7)"], "bbbb", "A reboot would end train (7)."),
+        ([], "bbbb", ""),
+        ([], None, ""),
+    ],
+)
+def test_neither_the_controller_nor_a_host_with_a_job_is_rebooted(users, controller, obstacle):
+    assert reboot_obstacle(users, "aaaa\n", controller) == obstacle
+
+
+# The first row is what Debian 12's modprobe and driver 535 print on a machine with no GPU.
+@pytest.mark.parametrize(
+    ("error", "log", "code"),
+    [
+        ("No such device", "[   32.823955] NVRM: No NVIDIA GPU found.", "no-gpu"),
+        (
+            "No such device",
+            "[    9.1] NVRM: The NVIDIA probe routine was not called for 1 device(s).",
+            "module-not-loaded",
+        ),
+        ("Key was rejected by service", "", "secure-boot"),
+    ],
+)
+def test_a_module_that_does_not_load_is_explained(run, machine, error, log, code):
+    def refuse(*words):
+        raise Refusal(f"modprobe: ERROR: could not insert 'nvidia_current': {error}")
+
+    machine.programs.update(modprobe=refuse, dmesg=lambda: log)
+    assert ("reboot" in run.fails(code)) == (code == "module-not-loaded")
+
+
+@pytest.mark.parametrize(
+    ("key", "enrolled", "said"),
+    [(None, True, "is not a file"), ("BEGIN ENCRYPTED PRIVATE KEY", True, "passphrase"), ("key", False, "not trust")],
+)
+def test_a_useless_signing_key_is_refused_before_any_change(run, machine, key, enrolled, said):
+    machine.write("/root/mok.der")
+    if key:
+        machine.write("/root/mok.key", key)
+    machine.programs["mokutil"] = lambda *words: f"/root/mok.der is {'already' if enrolled else 'not'} enrolled"
+    run.set_options(signing_key=SigningKey("/root/mok.key", "/root/mok.der"))
+    before = machine.state()
+    assert said in run.fails("secure-boot")
+    assert machine.state() == before
+
+
+@pytest.mark.parametrize(
+    ("given", "ours", "persistent"),
+    [("auto", True, True), ("Auto", False, False), (True, False, True), ("yes", False, True), ("off", True, False)],
+)
+def test_a_driver_that_someone_else_installed_gets_only_what_is_asked_for(run, given, ours, persistent):
+    run.plan["driver"].update(action="install" if ours else "keep", module_options=["NVreg_EnableGpuFirmware=0"])
+    run.options = arguments.options({"persistence_mode": given, "container_toolkit": "none"})
+    paths = [file["path"] for file in run.steps()["driver"]["files"]]
+    assert ("/etc/systemd/system/cudafit-persistence.service" in paths) == persistent
+    assert ("/etc/modprobe.d/cudafit.conf" in paths) == ours

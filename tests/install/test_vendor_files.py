@@ -1,0 +1,85 @@
+"""A toolkit's runfile and cuDNN's archive on the fake machine."""
+
+import tarfile
+
+import pytest
+from cudafit.base.paths import HostPath
+from cudafit.install.toolkit import tree_swap
+
+from tests.install.fake_apt import Refusal
+from tests.install.fake_machine import TOOLKIT
+
+CUDNN = "/opt/cudafit/cudnn/9.1.0.70-cuda12"
+
+
+@pytest.fixture
+def runfile(run, machine):
+    """The toolkit comes from a runfile, and the user has a tree at its path."""
+    run.take_from_file("toolkit", "cuda.run", b"installer", source="runfile")
+    for name in ("tar", "gzip", "libxml2"):
+        machine.write(f"/usr/bin/{name}")
+        machine.path(f"/usr/bin/{name}").chmod(0o755)
+    machine.write(f"{TOOLKIT}/thesis.cu", "work")
+    machine.link("/usr/local/cuda", "/usr/local/cuda-11.8")
+    return run
+
+
+def test_a_replaced_tree_of_the_users_is_kept(runfile, machine):
+    machine.programs["sh"] = lambda *words: machine.write(f"{TOOLKIT}/lib64/libcudart.so.12")
+    assert ".cuda-12.2.before-cudafit-0" in runfile.converge().notes[0]
+    runfile.uninstall()
+    assert machine.names("/usr/local") == [".cuda-12.2.before-cudafit-0", "cuda"]
+    assert machine.text("/usr/local/.cuda-12.2.before-cudafit-0/thesis.cu") == "work"
+
+
+@pytest.mark.parametrize("exits_0", [True, False])
+def test_an_installer_that_fails_gives_the_old_tree_and_link_back(runfile, machine, exits_0):
+    def installer(*words):
+        machine.write(f"{TOOLKIT}/half")
+        machine.link("/usr/local/cuda", TOOLKIT)
+        if not exits_0:
+            raise Refusal("Installation failed.")
+
+    machine.programs["sh"] = installer
+    runfile.fails("install-failed")
+    assert (machine.names("/usr/local"), machine.names(TOOLKIT)) == (["cuda", "cuda-12.2"], ["thesis.cu"])
+    assert (machine.real("/usr/local/cuda"), runfile.record.layers["toolkit"].complete) == (
+        "/usr/local/cuda-11.8",
+        False,
+    )
+
+
+def test_a_swap_that_was_cut_off_gives_the_old_tree_back(runfile, machine):
+    tree_swap.set_aside(runfile.context().host, HostPath(TOOLKIT))
+    machine.write(f"{TOOLKIT}/half")
+    tree_swap.roll_back(runfile.context().host, HostPath(TOOLKIT))
+    assert (machine.names("/usr/local"), machine.names(TOOLKIT)) == (["cuda", "cuda-12.2"], ["thesis.cu"])
+
+
+def test_an_archive_unpacks_only_inside_its_folder(run, machine):
+    link = tarfile.TarInfo("c/lib/libcudnn.so.9")
+    link.type, link.linkname = tarfile.SYMTYPE, "/elsewhere/libcudnn.so.9.1.0"
+    names = ("c/lib/libcudnn.so.9.1.0", "c/lib/libcudnn_static.a", "../../include/cudnn.h", "c/LICENSE")
+    run.take_cudnn_from_archive(*map(tarfile.TarInfo, names), link)
+    run.converge()
+    found = {machine.real(name) for name in machine.state()[1] if "cudnn." in name and "conf" not in name}
+    assert found - {"/run/cudafit/download-cudnn.lock"} == {
+        f"{CUDNN}/include/cudnn.h",
+        f"{CUDNN}/lib/libcudnn.so.9.1.0",
+    }
+    assert machine.find(CUDNN, "*/*.a") == []
+
+
+def test_an_archive_without_cudnn_leaves_no_folder(run, machine):
+    run.take_cudnn_from_archive(tarfile.TarInfo("c/include/cudnn.h"))
+    assert "holds no libcudnn" in run.fails("install-failed")
+    assert machine.names("/opt/cudafit/cudnn") == []
+
+
+def test_a_cudnn_copied_into_the_toolkit_is_moved_aside_until_the_uninstall(installed, machine):
+    for name in ("libcudnn.so.9", "libcudnn.so.8"):
+        machine.write(f"{TOOLKIT}/lib64/{name}", "copied")
+    installed.converge()
+    assert machine.find(TOOLKIT, "lib64/libcudnn*") == [f"{TOOLKIT}/lib64/libcudnn.so.8"]
+    installed.uninstall("cudnn")
+    assert machine.text(f"{TOOLKIT}/lib64/libcudnn.so.9") == "copied"
