@@ -23,19 +23,18 @@ ROUNDS = 3
 
 
 def measure(disk: Any) -> Figures:
-    """Runs with nothing to change, on copies of an installed host."""
+    """Runs with nothing to change, each after a boot, on copies of an installed host."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         members = [stack.enter_context(hosts.start(disk)) for _ in range(SIZES[-1])]
-        # The copies have just booted, so this run takes every step.
-        recheck, peak = _run(members, folder, watch_memory=True)
+        # Watching costs time, so this run counts for nothing else.
+        _, peak = _run(members, folder, watch_memory=True)
         rounds = [
             {size: _run(members[:size], folder)[0] for size in sorted(SIZES, reverse=bool(number % 2))}
             for number in range(ROUNDS)
         ]
     mean = {size: sum(took[size] for took in rounds) / ROUNDS for size in SIZES}
     return {
-        f"fleet_recheck_{SIZES[-1]}_seconds": recheck,
         "controller_peak_mib": peak / 1024,
         **{f"fleet_{size}_seconds": took for size, took in mean.items()},
         "fleet_growth_lowest": min(map(_growth, rounds)),
@@ -63,7 +62,7 @@ def _run(members: Sequence[Any], folder: Path, *, watch_memory: bool = False) ->
     finish(run, unchanged=True)
     took = time.monotonic() - started
     for member in members:
-        member.run("pkill -x sshd", check=False)
+        member.reboot()
     return took, peak
 
 

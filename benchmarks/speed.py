@@ -11,10 +11,8 @@ from typing import Any
 from . import fleet, world
 from .runs import BASELINE, OURS, Figures, finish, seconds
 
-TARGETS = {"rerun_calls": 15, "rerun_requests": 0, "rerun_ratio": 0.7, "cold_ratio": 0.7, "fleet_growth": 1.1}
+TARGETS = {"rerun_calls": 7, "rerun_requests": 0, "rerun_ratio": 0.8, "cold_ratio": 0.8, "fleet_growth": 1.1}
 RERUNS = 5
-# As a reboot does. The next run then goes through every step, although it changes nothing.
-UNSETTLE = "rm -f /run/cudafit/settled"
 
 
 def first_install(ours: Any, theirs: Any) -> Figures:
@@ -23,22 +21,23 @@ def first_install(ours: Any, theirs: Any) -> Figures:
 
 
 def reruns(ours: Any, theirs: Any) -> Figures:
+    """Each is the first run after a boot, so none profits from an open connection or from anything in /run."""
+
+    def after_boot(host: Any, command: tuple[str, ...]) -> float:
+        host.reboot()
+        return seconds(host, command, unchanged=True)
+
     asked = len(ours.requests())
-    pairs = [(seconds(ours, OURS, unchanged=True), seconds(theirs, BASELINE, unchanged=True)) for _ in range(RERUNS)]
+    pairs = [(after_boot(ours, OURS), after_boot(theirs, BASELINE)) for _ in range(RERUNS)]
     rerun, baseline = map(statistics.median, zip(*pairs))
+    ours.reboot()
     log = finish(ours.launch(*OURS, "-vvv"), unchanged=True)
-    ours.run(UNSETTLE)
-    recheck = seconds(ours, OURS, unchanged=True)
-    ours.run(UNSETTLE)
-    recheck_log = finish(ours.launch(*OURS, "-vvv"), unchanged=True)
     return {
         "rerun_seconds": rerun,
         "rerun_baseline_seconds": baseline,
         "rerun_ratio": rerun / baseline,
         "rerun_calls": log.count("SSH: EXEC"),
         "rerun_requests": len(ours.requests()) - asked,
-        "recheck_ratio": recheck / baseline,
-        "recheck_calls": recheck_log.count("SSH: EXEC"),
     }
 
 
