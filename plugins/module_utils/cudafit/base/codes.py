@@ -28,7 +28,8 @@ _MACHINE = Section(
     (
         Code(
             "no-gpu",
-            "The host has no NVIDIA GPU, the driver sees none, or `cudafit_ignore_gpus` leaves them all out.",
+            "The host has no NVIDIA GPU, the driver sees none, or `cudafit_ignore_gpus` leaves them all out. site.yml "
+            "also ends with it when the kernel accepts the driver's module, and the module finds no GPU.",
         ),
         Code(
             "wsl1",

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import math
 import os
+import uuid
 import shutil
 import time
 import traceback
@@ -22,13 +24,16 @@ Result = dict[str, Any]
 REPORT_SECONDS = 10
 
 
-def start_or_follow(host: Host, job: str, work: Callable[[], Result]) -> Result:
-    """The result of `work`, or after a few seconds its progress. A later call with the same `job` goes on waiting."""
-    folder = host.locate(JOBS / HostPath(job).name)
+def start_or_follow(host: Host, job: str | None, work: Callable[[], Result]) -> Result:
+    """The result of `work`, or after a few seconds its progress. A later call with the same `job` goes on waiting.
+
+    With no `job`, nobody can call again, so it waits for the end.
+    """
+    folder = host.locate(JOBS / HostPath(job or uuid.uuid4().hex).name)
     if not folder.exists():
         host.make_folder(RUN, 0o700)
         _start(host, folder, work)
-    return _follow(folder)
+    return _follow(folder, REPORT_SECONDS if job else math.inf)
 
 
 def start_in_background(work: Callable[[], object]) -> None:
@@ -73,8 +78,8 @@ def _publish(path: Path, value: object) -> None:
     draft.replace(path)
 
 
-def _follow(folder: Path) -> Result:
-    deadline = time.monotonic() + REPORT_SECONDS
+def _follow(folder: Path, seconds: float) -> Result:
+    deadline = time.monotonic() + seconds
     with open(folder / "alive") as alive:
         while not try_lock(alive):
             if time.monotonic() > deadline:

@@ -1,7 +1,7 @@
 """Runs a step as a module.
 
-With a job name, the step runs in a detached process. The module returns after a few seconds with its progress, and the
-action plugin calls it again with the same name. So a short step costs a single call.
+The step runs in a detached process. Given a job name, the module returns after a few seconds with its progress, and
+the action plugin calls it again with the same name. So a short step costs a single call.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ def run_module(module: Any, work: Work, *, exclusive: bool = True, background: b
     def perform() -> Result:
         return _perform(context, work, exclusive)
 
-    if not module.params["job"] or module.check_mode or not process_setup.is_root():
+    if module.check_mode or not process_setup.is_root():
         result = perform()
     elif background:
         detached.start_in_background(perform)

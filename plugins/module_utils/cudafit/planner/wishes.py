@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from ..base.paths import DEFAULT_CACHE
 from ..base.version import Version
 from ..model import spelling, target
 from ..model.spelling import BadSetting
@@ -101,7 +102,7 @@ def read_wishes(arguments: Mapping[str, Any]) -> Wishes:
         },
         install=bool(arguments.get("install")),
         signing_key=bool(arguments.get("signing_key")),
-        cache_dir=arguments.get("cache_dir") or "/var/cache/cudafit",
+        cache_dir=arguments.get("cache_dir") or str(DEFAULT_CACHE),
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base.findings import CudafitError, Finding
+from ..base.paths import HOME
 from ..host.machine import Machine, inside, known
 from ..workloads.frameworks import reported_packages, reported_version
 from .context import Context
@@ -25,7 +26,7 @@ _IN_HOME = (
 )
 _VIRTUAL = ("*/pyvenv.cfg", "*/.venv/pyvenv.cfg", "*/venv/pyvenv.cfg", "*envs/*/pyvenv.cfg")
 # The proof's own environment follows the toolkit, and is no workload.
-_OURS = "/opt/cudafit"
+_OURS = str(HOME)
 
 
 def read_environments(context: Context, pointed_at: Iterable[str]) -> list[dict[str, Any]]:

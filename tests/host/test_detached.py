@@ -1,0 +1,43 @@
+"""Work apart from the connection, in real processes."""
+
+import os
+import signal
+import time
+
+import pytest
+from cudafit.host import detached
+from cudafit.host.changes import Host
+
+# pytest-xdist has a thread of its own, which the forked work never needs.
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
+
+@pytest.fixture(autouse=True)
+def short_polls(monkeypatch):
+    monkeypatch.setattr(detached, "REPORT_SECONDS", 0.05)
+
+
+def test_a_job_reports_its_progress_until_a_later_call_collects_its_result(machine):
+    host = Host(machine)
+
+    def work():
+        host.progress("building")
+        while not machine.exists("/go"):
+            time.sleep(0.01)
+        return {"session": os.getsid(0)}
+
+    while detached.start_or_follow(host, "job", work) != {"running": True, "progress": "building"}:
+        pass
+    machine.write("/go")
+    while (result := detached.start_or_follow(host, "job", work)).get("running"):
+        pass
+    assert (result["session"] != os.getsid(0), machine.names("/run/cudafit/jobs")) == (True, [])
+
+
+def test_without_a_job_the_call_waits_for_the_end(machine):
+    assert detached.start_or_follow(Host(machine), None, lambda: time.sleep(0.3) or {"done": True}) == {"done": True}
+
+
+def test_a_step_that_was_killed_is_a_failure(machine):
+    result = detached.start_or_follow(Host(machine), None, lambda: os.kill(os.getpid(), signal.SIGKILL))
+    assert (result["failed"], result["findings"][0]["code"]) == (True, "install-failed")
