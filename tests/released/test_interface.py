@@ -11,7 +11,7 @@ from cudafit.base.codes import SECTIONS
 
 from testbed.hosts import ROOT, controller_environment
 
-RELEASED = yaml.safe_load(Path(__file__).with_name("interface.yml").read_text())
+RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text())
 
 
 def ansible(*command, cwd=ROOT, environment=None):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from ..base import paths
 from ..base.findings import CudafitError, Finding
@@ -107,7 +108,9 @@ def _remove_shared(host: Host) -> None:
     for folder in (*map(paths.standalone_python, list(pythons.RELEASES)[1:]), paths.CUDNN_ARCHIVES):
         host.remove(folder)
     cache.discard(host)
-    host.remove(paths.STATE)
+    # Of a mount point, only the content can go.
+    with suppress(OSError):
+        host.remove(paths.STATE)
     own_cache = [host.settings.cache_dir] if "cudafit" in host.settings.cache_dir else []
     for name in (*sorted(record.folders, reverse=True), *own_cache, str(paths.HOME)):
         host.remove_if_empty(HostPath(name))
