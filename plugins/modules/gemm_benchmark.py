@@ -74,7 +74,7 @@ verdict:
   returned: when the GPUs could be listed
   type: str
 findings:
-  description: Each with C(code), C(severity), C(message) and C(fix). docs/proof.md lists the codes.
+  description: Each with C(code), C(severity), C(message) and C(fix). docs/findings.md lists the codes.
   returned: always
   type: list
   elements: dict

@@ -112,8 +112,8 @@ _DRIVER = Section(
         ),
         Code(
             "wsl-linux-driver",
-            "A Linux `libcuda` inside WSL2 hides the one that Windows provides. CUDA then fails, although `nvidia- "
-            "smi` works.",
+            "A Linux `libcuda` inside WSL2 hides the one that Windows provides. CUDA then fails, although "
+            "`nvidia-smi` works.",
         ),
         Code(
             "libcuda-stub",

@@ -26,7 +26,7 @@ def choose(host: Host, link: HostPath, path: HostPath) -> None:
     if by_hand == str(path) and target == str(choice):
         return
     bypass = None if target == str(choice) else target
-    with host.change(link, f"{host.resolve(link)}\n" if host.exists(link) else "", f"{path}, set by hand\n"):
+    with host.change(link, f"{host.resolve(link)}\n" if host.exists(link) else "", f"{path}, in manual mode\n"):
         with records.editing(host) as record:
             before = record.alternatives.setdefault(name, Alternative(str(link), by_hand, bypass, []))
             if str(path) not in entry and str(path) not in before.added:
