@@ -116,6 +116,22 @@ def test_a_useless_signing_key_is_refused_before_any_change(run, machine, key, e
 
 
 @pytest.mark.parametrize(
+    ("secure_boot", "listed", "refused"), [(1, b"other", True), (1, b"ours", False), (0, b"x", False)]
+)
+def test_without_mokutil_the_firmwares_lists_say_whether_a_key_is_trusted(run, machine, secure_boot, listed, refused):
+    variables = "/sys/firmware/efi/efivars"
+    machine.write(f"{variables}/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c", bytes([6, 0, 0, 0, secure_boot]))
+    machine.write(f"{variables}/MokListRT-605dab50-e046-4300-abb6-3dd810dd8b23", b"header" + listed)
+    machine.write("/root/mok.der", b"ours")
+    machine.write("/root/mok.key", "key")
+    run.set_options(signing_key=SigningKey("/root/mok.key", "/root/mok.der"))
+    if refused:
+        assert "does not trust" in run.fails("secure-boot")
+    else:
+        assert run.converge().changes
+
+
+@pytest.mark.parametrize(
     ("given", "ours", "persistent"),
     [("auto", True, True), ("Auto", False, False), (True, False, True), ("yes", False, True), ("off", True, False)],
 )

@@ -90,6 +90,17 @@ class TestFreshMachine:
         assert packages(host) == old_packages
         assert differences(old_files, files(host, *WATCHED)) == set()
 
+    def test_without_mokutil_the_firmwares_own_lists_decide(self, host):
+        host.run("mv /usr/bin/mokutil /root/mokutil")
+        try:
+            ending = run_site(host, nvidia_driver_signing_key=machine.UNKNOWN_KEY)
+            trusted = {"nvidia_driver_signing_key": machine.ENROLLED_KEY, **DRIVER}
+            preview = host.playbook("site.yml", "--check", "--tags", "driver", **trusted)
+        finally:
+            host.run("mv /root/mokutil /usr/bin/mokutil")
+        assert "does not trust" in ending.error["message"]
+        assert preview.status == 0, preview.output
+
 
 @pytest.mark.usefixtures("installation")
 class TestInstalledMachine:

@@ -94,11 +94,16 @@ def signature_is_trusted(machine: Machine, module: Module, log: str) -> bool | N
         return False
     if signer.startswith(_DISTRIBUTION_SIGNERS):
         return True
-    enrolled = b"".join(map(machine.data, machine.find("/sys/firmware/efi", *_ENROLLED_KEYS)))
+    enrolled = enrolled_keys(machine)
     listing = machine.tool("mokutil", "--list-enrolled")
     if signer and (enrolled or listing.status == 0):
         return signer.encode() in enrolled or signer in listing.text or signer in machine.text("/proc/keys")
     return False if re.search(r"module with unavailable key is rejected|unsigned module loading", log) else None
+
+
+def enrolled_keys(machine: Machine) -> bytes:
+    """The firmware's lists of trusted certificates, which hold each in DER. Empty if they cannot be read."""
+    return b"".join(map(machine.data, machine.find("/sys/firmware/efi", *_ENROLLED_KEYS)))
 
 
 def _is_signed(machine: Machine, path: str) -> bool:

@@ -9,6 +9,8 @@ from ...base.paths import DKMS_SIGNING, HostPath
 from ...base.version import Version
 from ...host import owned
 from ...host.changes import Host
+from ...probe.kernel import secure_boot
+from ...probe.kernel_module import enrolled_keys
 from ..context import SigningKey
 from .build_tools import GROUP
 
@@ -22,7 +24,7 @@ def check(host: Host, key: SigningKey) -> None:
     if b"ENCRYPTED" in host.data(HostPath(key.key)):
         message = f"{key.key} has a passphrase, and DKMS cannot ask for it during a kernel update."
         raise CudafitError(Finding("secure-boot", message, "use a key without one, readable by root alone."))
-    if "is not enrolled" in host.ask(["mokutil", "--test-key", key.certificate], may_fail=True).text:
+    if _is_untrusted(host, HostPath(key.certificate)):
         fix = f"run `mokutil --import {shlex.quote(key.certificate)}`, reboot, and confirm it at the console."
         raise CudafitError(Finding("secure-boot", f"The firmware does not trust {key.certificate}.", fix))
 
@@ -34,3 +36,12 @@ def use(host: Host, key: SigningKey) -> None:
         raise CudafitError(Finding("secure-boot", message, "unset nvidia_driver_signing_key to use signed modules."))
     text = f"mok_signing_key={shlex.quote(key.key)}\nmok_certificate={shlex.quote(key.certificate)}\n"
     owned.write(host, GROUP, DKMS_SIGNING, text)
+
+
+def _is_untrusted(host: Host, certificate: HostPath) -> bool:
+    answer = host.ask(["mokutil", "--test-key", certificate], may_fail=True)
+    if not answer.start_error:
+        return "is not enrolled" in answer.text
+    # Minimal images have no mokutil. A certificate in PEM cannot be compared, and is left to the kernel.
+    enrolled, given = enrolled_keys(host.machine), host.data(certificate)
+    return bool(secure_boot(host.machine) and enrolled) and b"-----BEGIN" not in given and given not in enrolled
