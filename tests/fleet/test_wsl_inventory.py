@@ -5,6 +5,7 @@ import json
 import pytest
 
 from testbed import hosts
+from tests.scenarios.support import changed
 
 pytestmark = pytest.mark.slow
 
@@ -28,7 +29,7 @@ def test_a_workstation_is_set_up_and_cleared_through_windows(tmp_path):
         assert (row["name"], row["status"]) == ("workstation", "verified")
 
         result = hosts.Run.of("site.yml", *arguments).wait()
-        assert (result.status, "Repeat the whole proof" in result.output) == (0, True), result.output
+        assert (result.status, changed(result.output)) == (0, 0), result.output
 
         result = hosts.Run.of("playbooks/uninstall.yml", *arguments).wait()
         assert result.status == 0, result.output
