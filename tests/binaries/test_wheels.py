@@ -40,7 +40,7 @@ for name in sys.argv[1:]:
 print(json.dumps(found))
 """
 NO_GPU = """
-from cudafit.gpu import faults
+from cudafit.proof import faults
 from cudafit.proof.on_gpu import gemm
 try:
     gemm.benchmark({"bus": "", "runtime": RUNTIME}, 0.1, 0, [])
