@@ -8,7 +8,10 @@
   when: not ansible_check_mode
   block:
     - name: Wait for a reboot
-      ansible.builtin.import_tasks: reboot.yml
+      ansible.builtin.include_tasks:
+        file: reboot.yml
+        apply:
+          tags: [always]
       when: cudafit_reboot_required | default(false)
 
     - name: Run the proof
