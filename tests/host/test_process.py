@@ -40,3 +40,4 @@ def test_a_script_carries_what_it_imports_and_no_more():
     assert "usage: cudafit-verify" in run(sys.executable, "-I", "-S", "-", stdin=text).text
     assert ("'cudafit.proof.on_gpu.gemm'" in text, "'cudafit.install" in text) == (True, False)
     assert program({"user": "é'\"\n"}).isascii()
+    assert program({"user": "me", "size": 0}) == program({"size": 0, "user": "me"})

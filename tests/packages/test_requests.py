@@ -1,11 +1,19 @@
 """From an index to a request. The indexes have the vendors' names and kinds of dependency."""
 
+from dataclasses import replace
+
 import pytest
 from cudafit.base.findings import CudafitError
 from cudafit.base.version import Version
 from cudafit.formats import apt_sources
+from cudafit.model.plan import PlannedKernel, read_plan
 from cudafit.packages import index, requests
 from cudafit.packages.transaction import Outcome, Request, inspect
+
+
+def planned(layer, **fields):
+    common = {"source": "nvidia", "action": "install", "path": "/usr/local/cuda-11.2"}
+    return getattr(read_plan({layer: {**common, **fields}}), layer)
 
 
 def index_of(text):
@@ -45,11 +53,11 @@ DRIVERS = index_of("""
     nvidia-headless-470-server 470.256.02-0ubuntu1 nvidia-dkms-470-server
     linux-modules-nvidia-470-server-6.8.0-1015-aws 6.8.0-1015.16 nvidia-kernel-common-470-server (<= 470.256.02-1)
 """)
-KEPLER = {"version": "470.256.02", "flavor": "proprietary"}
+KEPLER = planned("driver", version="470.256.02", flavor="proprietary")
 
 
 def test_an_old_patch_release_names_every_component_as_it_was_released():
-    request = requests.toolkit({"version": "11.2.0", "series": "11.2", "components": "compiler"}, TOOLKITS, {})
+    request = requests.toolkit(planned("toolkit", version="11.2.0", series="11.2", components="compiler"), TOOLKITS, {})
     assert request.exact == {
         "cuda-compiler-11-2": "11.2.0-1",
         "cuda-cudart-11-2": "11.2.72-1",
@@ -60,7 +68,7 @@ def test_an_old_patch_release_names_every_component_as_it_was_released():
 
 
 def test_what_else_is_installed_of_the_series_moves_with_it():
-    wanted = {"version": "11.2.0", "series": "11.2", "components": "runtime"}
+    wanted = planned("toolkit", version="11.2.0", series="11.2", components="runtime")
     exact = requests.toolkit(wanted, TOOLKITS, {"cuda-tools-11-2": "11.2.2-1"}).exact
     assert exact["cuda-tools-11-2"] == "11.2.0-1"
     assert "cuda-nvcc-11-2" not in exact
@@ -68,7 +76,9 @@ def test_what_else_is_installed_of_the_series_moves_with_it():
 
 def test_a_transitional_driver_is_not_on_offer():
     without_server = {name: found for name, found in DRIVERS.items() if "server" not in name}
-    assert [offer["version"] for offer in requests.available({}, {}, without_server)["driver"]] == ["535.183.01"]
+    assert [offer["version"] for offer in requests.available(planned("driver"), {}, without_server)["driver"]] == [
+        "535.183.01"
+    ]
     with pytest.raises(CudafitError, match="does not offer the proprietary driver 470"):
         requests.driver(KEPLER, without_server, {})
 
@@ -80,11 +90,13 @@ def test_a_branch_change_removes_what_is_left_of_the_old_one():
 
 
 def test_signed_modules_take_the_place_of_dkms():
-    signed = {**KEPLER, "signed": True, "kernels": [{"release": "6.8.0-1015-aws"}]}
+    signed = replace(KEPLER, signed=True, kernels=(PlannedKernel("6.8.0-1015-aws", None),))
     exact = requests.driver(signed, DRIVERS, {}).exact
     assert "linux-modules-nvidia-470-server-6.8.0-1015-aws" in exact
     assert not {"nvidia-dkms-470-server", "nvidia-headless-470-server"} & set(exact)
-    assert requests.available({**signed, "kernels": [{"release": "6.5.0-1-aws"}]}, {}, DRIVERS)["driver"] == []
+    assert (
+        requests.available(replace(signed, kernels=(PlannedKernel("6.5.0-1-aws", None),)), {}, DRIVERS)["driver"] == []
+    )
 
 
 def test_cudnn_8_is_chosen_by_the_cuda_in_its_version():
@@ -94,7 +106,7 @@ def test_cudnn_8_is_chosen_by_the_cuda_in_its_version():
         libcudnn8-dev 8.9.7.29-1+cuda11.8
         libcudnn8-dev 8.9.7.29-1+cuda12.2
     """)
-    exact = requests.cudnn({"version": "8.9.7.29", "cuda": "11"}, offered, {}, ()).exact
+    exact = requests.cudnn(planned("cudnn", version="8.9.7.29", cuda="11"), offered, {}, ()).exact
     assert exact == {"libcudnn8": "8.9.7.29-1+cuda11.8", "libcudnn8-dev": "8.9.7.29-1+cuda11.8"}
 
 

@@ -43,12 +43,12 @@ sys.exit(importlib.import_module({module!r}).{function}(**json.loads({arguments!
 
 
 def script(function: Callable[..., object], **arguments: Any) -> str:
-    """The same text for the same arguments. What the function returns becomes the exit status."""
+    """Mappings keep their order. What the function returns becomes the exit status."""
     return _SCRIPT.format(
         sources=_sources(function.__module__),
         module=_renamed(function.__module__),
         function=function.__name__,
-        arguments=json.dumps(arguments, sort_keys=True),
+        arguments=json.dumps(arguments),
     )
 
 

@@ -16,7 +16,9 @@ from .settings import Settings
 
 
 def program(stored: Mapping[str, Any], python: str = str(PROOF_PYTHON)) -> bytes:
-    return f"#!{python} -I\n{script(cli.main, stored=stored)}".encode()
+    """The same bytes for the same settings in any order, so that a second run changes nothing."""
+    in_order = json.loads(json.dumps(stored, sort_keys=True))
+    return f"#!{python} -I\n{script(cli.main, stored=in_order)}".encode()
 
 
 def install(
