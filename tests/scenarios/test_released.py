@@ -15,6 +15,8 @@ WATCHED = ("/etc", "/opt/cudafit/cudnn", "/usr/local", "/var/lib/cudafit")
 
 @pytest.fixture
 def release(tmp_path):
+    if fetch.run("git", "rev-parse", "--is-shallow-repository", cwd=hosts.ROOT).strip() == "true":
+        pytest.skip(f"a shallow clone may lack commit {RELEASE}; run `git fetch --unshallow`")
     fetch.run("git", "archive", "--output", tmp_path / "release.tar", RELEASE, cwd=hosts.ROOT)
     fetch.run("tar", "--extract", "--file", "release.tar", cwd=tmp_path)
     return tmp_path
