@@ -7,6 +7,7 @@ action_groups:
     - cuda_download
     - cuda_elixir
     - cuda_livebook
+    - cuda_maintenance
     - cuda_nx_build
     - cuda_project_env
     - cuda_proof_env
@@ -23,9 +24,13 @@ plugin_routing:
       action_plugin: cudafit.stack.cuda_step
     cuda_download:
       action_plugin: cudafit.stack.cuda_step
+    cuda_drain:
+      action_plugin: cudafit.stack.cuda_step
     cuda_elixir:
       action_plugin: cudafit.stack.cuda_step
     cuda_livebook:
+      action_plugin: cudafit.stack.cuda_step
+    cuda_maintenance:
       action_plugin: cudafit.stack.cuda_step
     cuda_nx_build:
       action_plugin: cudafit.stack.cuda_step

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from cudafit.host import download
 
+from testbed import kubernetes
 from tests.install.fake_machine import FakeMachine
 from tests.mirror import serving
 
@@ -42,3 +43,9 @@ def mirror(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with serving() as server:
         yield server
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with kubernetes.cluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running

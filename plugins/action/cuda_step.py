@@ -16,6 +16,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         super().run(tmp, task_vars)
         host = (task_vars or {}).get("inventory_hostname")
         arguments = {**self._task.args, "job": uuid.uuid4().hex}
+        changed = False
         try:
             while True:
                 # Or the WSL connection, while it sends the module again, waits forever for the last call's sudo prompt.
@@ -24,12 +25,15 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 result: dict[str, Any] = self._execute_module(module_args=dict(arguments), task_vars=task_vars)
                 if not result.get("running"):
                     break
+                # A module that waits in several calls has changed the host in its first.
+                changed = changed or bool(result.get("changed"))
+                arguments.update(result.get("again", {}))
                 Display().display(f"running: [{host}] {self._task.name}: {_printable(result['progress'])}")
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         for note in result.get("notes", []):
             Display().display(f"note: [{host}] {_printable(note)}")
-        return result
+        return {**result, "changed": True} if changed else result
 
 
 def _printable(text: str) -> str:

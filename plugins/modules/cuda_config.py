@@ -47,7 +47,7 @@ def main() -> None:
     def activate(context: InstallContext) -> None:
         LAYERS[module.params["layer"]].activate(context, arguments.files(module.params))
 
-    step.run_module(module, activate)
+    step.run_module(module, activate, of_stack=True)
 
 
 if __name__ == "__main__":

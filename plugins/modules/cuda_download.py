@@ -24,6 +24,10 @@ options:
     description: Return at once. The layer's installation waits for the download, and repeats it if it failed.
     type: bool
     default: false
+  drained_later:
+    description: The host will be drained before the installation, so a GPU that is in use is no reason to stop.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - cudafit.stack.step
 author: The cudafit developers (!UNKNOWN)
@@ -57,6 +61,7 @@ def main() -> None:
         "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
         "signing_key": {"type": "dict", "default": {}, "no_log": False},
         "background": {"type": "bool", "default": False},
+        "drained_later": {"type": "bool", "default": False},
     }
     required = [("state", "present", ["layer"])]
     module = AnsibleModule({**arguments.STEP, **own}, required_if=required, supports_check_mode=True)

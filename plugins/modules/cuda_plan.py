@@ -16,7 +16,7 @@ options:
     description: The host, as M(cudafit.stack.cuda_host_info) gives it. Without it, the module probes its host.
     type: dict
   driver:
-    description: V(auto), a branch such as V("580"), or a release such as V("535.183.01").
+    description: V(auto), a branch such as V("580"), a release such as V("535.183.01"), or V(">=535.230.02").
     type: raw
   flavor:
     description: The kernel module. V(auto), V(open) or V(proprietary).
@@ -39,6 +39,16 @@ options:
   workloads:
     description: What must run. Entries such as V(exla==0.9), or mappings with C(name), C(cuda) and C(cudnn).
     type: raw
+  update:
+    description: Which of V(driver), V(toolkit) and V(cudnn) move to the newest release that fits, or V(all).
+    type: raw
+  rollback:
+    description: As the variable C(cudafit_rollback). It decides C(may_go_back) in RV(maintenance).
+    type: raw
+  go_back:
+    description: Plan the stack that last passed the proof on this host, in place of the pins.
+    type: bool
+    default: false
   elixir:
     description: V(none) by default, V(auto), or a version of Elixir such as V("1.19") or V("1.19.5-otp-28").
     type: raw
@@ -167,6 +177,13 @@ steps:
     - C(activate) says whether its pins, links or configuration need attention, and C(files) is that configuration.
   returned: with O(setup)
   type: dict
+maintenance:
+  description:
+    - What the plan means for a host in service. C(disturbs) lists the layers whose change its programs would notice.
+    - C(stack) is what it has now, C(unfinished) says whether an earlier run left it out of service, and C(may_go_back)
+      whether a failure is to be undone.
+  returned: with O(setup)
+  type: dict
 settled:
   description: Deprecated, and always V(false). RV(steps) tells whether there is anything to do.
   returned: success
@@ -193,14 +210,19 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.cudafit.base.findings import CudafitError
 from ..module_utils.cudafit.base.redaction import HIDDEN
+from ..module_utils.cudafit.host import proofs
 from ..module_utils.cudafit.host.changes import Host
 from ..module_utils.cudafit.host.machine import Machine
+from ..module_utils.cudafit.install import look_ahead
 from ..module_utils.cudafit.install.arguments import RETIRED
-from ..module_utils.cudafit.install.look_ahead import steps_for
+from ..module_utils.cudafit.install.maintenance import outlook
 from ..module_utils.cudafit.install.project_environment import place
+from ..module_utils.cudafit.model import stack
 from ..module_utils.cudafit.model.additions import read_additions
+from ..module_utils.cudafit.planner import way_back
 from ..module_utils.cudafit.planner.plan import make_plan
 from ..module_utils.cudafit.planner.solution import needs_no_host
+from ..module_utils.cudafit.planner.wishes import read_wishes
 from ..module_utils.cudafit.probe.elixir import read_elixir
 from ..module_utils.cudafit.probe.host import probe
 from ..module_utils.cudafit.probe.workload_variables import workload_variables
@@ -210,7 +232,7 @@ from ..module_utils.cudafit.proof.stored import Stored
 RAW = (
     *("driver", "flavor", "driver_source", "toolkit", "toolkit_source", "components", "cudnn", "workloads"),
     *("gpu", "os", "ignore_gpus", "driver_download", "toolkit_download", "cudnn_download"),
-    *("elixir", "livebook", "samples"),
+    *("elixir", "livebook", "samples", "update", "rollback"),
 )
 SETUP = {
     "persistence_mode": {"type": "raw", "default": "auto"},
@@ -245,6 +267,7 @@ def main() -> None:
             "project": {"type": "dict"},
             "cache_dir": {"type": "path", "default": "/var/cache/cudafit"},
             "install": {"type": "bool", "default": False},
+            "go_back": {"type": "bool", "default": False},
             "signing_key": {"type": "bool", "default": False, "no_log": False},
         },
         supports_check_mode=True,
@@ -263,6 +286,8 @@ def main() -> None:
                 probed["snapshot"]["elixir"] = read_elixir(Host(Machine()), arguments["user"])
         snapshot = probed.get("snapshot") or arguments["snapshot"] or {}
         earlier = {"exported": snapshot.get("workload_variables"), "forgotten": _forgotten(arguments)}
+        if probed or arguments["available"]:
+            earlier["fallback"] = proofs.fallback(Host(Machine())) or stack.settings(snapshot)
         project = (
             place.for_plan(Host(Machine()), arguments["project"])
             if not needs_no_host(arguments) and arguments["project"]
@@ -270,7 +295,10 @@ def main() -> None:
         )
         result = make_plan(snapshot, {**arguments, **earlier}, project)
         if arguments["setup"]:
-            result["steps"] = steps_for(result["plan"], arguments["setup"])
+            context = look_ahead.context_for(result["plan"], arguments["setup"])
+            result["steps"] = look_ahead.steps(context)
+            may_go_back = way_back.is_wanted(arguments["rollback"], read_wishes(arguments))
+            result["maintenance"] = {**outlook.of_plan(context, snapshot), "may_go_back": may_go_back}
     except CudafitError as error:
         module.fail_json(**error.result(), **probed)
     module.exit_json(changed=False, settled=False, **result, **probed)

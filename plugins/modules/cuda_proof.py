@@ -43,6 +43,12 @@ options:
       - A project's virtual or conda environment on the host. A leading C(~) is the home of the proof's user.
       - A fault in its files fails the host. So does a framework in it that does not compute rightly on each GPU.
     type: str
+  downloads:
+    description:
+      - The options C(driver_download), C(toolkit_download) and C(cudnn_download) that the stack was planned with.
+      - The host keeps them with the stack that passed, so that a later run can go back to it.
+    type: dict
+    default: {}
 attributes:
   check_mode:
     description: Works the GPUs, so check mode skips it.
@@ -87,6 +93,7 @@ missing_cupy:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.cudafit.base.findings import CudafitError
+from ..module_utils.cudafit.base.redaction import HIDDEN
 from ..module_utils.cudafit.host.changes import Host
 from ..module_utils.cudafit.host.machine import Machine
 from ..module_utils.cudafit.install.proof_environment.marker import is_intact
@@ -103,13 +110,16 @@ def main() -> None:
             "cudnn": {"type": "str", "default": "auto"},
             "commands": {"type": "list", "elements": "raw", "default": [], "no_log": True},
             "project_environment": {"type": "str"},
+            "downloads": {"type": "dict", "default": {}, "no_log": True},
         }
     )
     given, host = module.params, Host(Machine())
     pairing = with_project(given["pairing"], given["project_environment"])
+    # Their addresses may be signed.
+    downloads, given["downloads"] = given["downloads"], HIDDEN
     request = Request(given["proof"], pairing, given["cudnn"], take_commands(module))
     try:
-        result = prove_and_keep(host, request, is_intact)
+        result = prove_and_keep(host, request, is_intact, downloads)
     except CudafitError as error:
         module.fail_json(**error.result(), **host.result())
     module.exit_json(**result, **host.result())

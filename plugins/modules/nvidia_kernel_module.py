@@ -12,6 +12,10 @@ options:
   controller_boot_id:
     description: The boot id of the machine that runs Ansible, which must never be rebooted.
     type: str
+  may_reboot:
+    description: The caller will reboot if asked. A new driver then asks for that where another kernel boots next.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - cudafit.stack.step
   - cudafit.stack.step.files
@@ -47,7 +51,7 @@ from ..module_utils.cudafit.install.driver.layer import Driver
 
 
 def main() -> None:
-    own = {"controller_boot_id": {"type": "str"}}
+    own = {"controller_boot_id": {"type": "str"}, "may_reboot": {"type": "bool", "default": False}}
     module = AnsibleModule({**arguments.STEP, **arguments.FILES, **own}, supports_check_mode=True)
 
     def activate(context: InstallContext) -> dict[str, object]:
@@ -55,7 +59,7 @@ def main() -> None:
         why = {"reboot_reason": reboot.reason, "reboot_obstacle": reboot.obstacle} if reboot else {}
         return {"reboot_required": bool(reboot), **why}
 
-    step.run_module(module, activate)
+    step.run_module(module, activate, of_stack=True)
 
 
 if __name__ == "__main__":

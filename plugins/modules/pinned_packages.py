@@ -51,7 +51,8 @@ def main() -> None:
         "version": {"type": "raw", "default": "auto"},
     }
     module = AnsibleModule({**arguments.STEP, **arguments.INSTALLER, **own}, supports_check_mode=True)
-    step.run_module(module, LAYERS[module.params["layer"]].install)
+    layer = module.params["layer"]
+    step.run_module(module, LAYERS[layer].install, of_stack=layer in PACKAGED)
 
 
 if __name__ == "__main__":

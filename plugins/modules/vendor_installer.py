@@ -43,7 +43,7 @@ from ..module_utils.cudafit.install.layers import LAYERS, PACKAGED
 def main() -> None:
     own = {"layer": {"type": "str", "required": True, "choices": PACKAGED}}
     module = AnsibleModule({**arguments.STEP, **arguments.INSTALLER, **own}, supports_check_mode=True)
-    step.run_module(module, LAYERS[module.params["layer"]].install)
+    step.run_module(module, LAYERS[module.params["layer"]].install, of_stack=True)
 
 
 if __name__ == "__main__":

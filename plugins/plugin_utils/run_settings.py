@@ -68,7 +68,9 @@ class RunSettings:
 
     @property
     def _only_reads(self) -> bool:
-        return self.playbook in ("plan", "doctor") or boolean(self.given.get("cuda_host_read_only"), strict=False)
+        return self.playbook in ("plan", "doctor", "status") or boolean(
+            self.given.get("cuda_host_read_only"), strict=False
+        )
 
     def _names(self, strict: bool) -> Iterator[Finding]:
         known = {*variable_checks.known(), *variable_names.FACTS}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 import yaml
 
 from ..module_utils.cudafit.base.findings import CudafitError, Finding
-from ..module_utils.cudafit.model import additions, settings, values
+from ..module_utils.cudafit.model import additions, drain, settings, values
+from ..module_utils.cudafit.model.fields import quoted
 from ..module_utils.cudafit.proof import settings as proof
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,6 +31,12 @@ def known() -> frozenset[str]:
 
 def faults(given: Mapping[str, Any]) -> Iterator[Finding]:
     yield from values.faults(given)
+    yield from refusals(values.updated_layers, given.get("cudafit_update"))
+    yield from drain.faults(given)
+    for name in drain.TASK_FILES:
+        if given.get(name) and not os.path.isfile(os.path.expanduser(str(given[name]))):
+            fix = "give the path of a file of Ansible tasks, on the machine that runs cudafit."
+            yield Finding("bad-setting", f"{name} is {quoted(given[name])}, which is not a file.", fix)
     yield from refusals(settings.container_toolkit, given.get("nvidia_container_toolkit_version"))
     for option, variable in additions.VARIABLES.items():
         yield from refusals(additions.read_additions, {option: given.get(variable)})

@@ -14,6 +14,7 @@ from .hosts import Address, Hosts
 from .variables import Variables
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+_UPDATABLE = ("driver", "toolkit", "cudnn", "all")
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,17 @@ stack = _together(
         help="Do not install the project's Python environment.",
     ),
     workload,
-    setting("--driver", "nvidia_driver_version", "VERSION", "A branch or a release, such as 580."),
+    setting("--driver", "nvidia_driver_version", "VERSION", "A branch, a release or a minimum: 580, '>=580.95.05'."),
     setting("--toolkit", "cuda_toolkit_version", "VERSION", "Such as 12.2, or none."),
     setting("--cudnn", "cudnn_version", "VERSION", "Such as 9, or none."),
+    setting(
+        "--update",
+        "cudafit_update",
+        "LAYER",
+        "Move driver, toolkit, cudnn or all to the newest release that fits.",
+        multiple=True,
+        shell_complete=lambda _context, _parameter, start: [it for it in _UPDATABLE if it.startswith(start)],
+    ),
     setting("--elixir", "cudafit_elixir", "VERSION", "Install Erlang and Elixir: auto, or such as 1.19."),
     setting("--livebook", "cudafit_livebook", "VERSION", "Run Livebook as a service: auto, or a release."),
     click.option("--samples", "set_cuda_toolkit_samples", is_flag=True, help="Build NVIDIA's deviceQuery."),

@@ -14,7 +14,10 @@ from ...module_utils.cudafit.base.findings import CudafitError, Finding, Severit
 
 _FILE_NAMES = ("cudafit.yml", "cudafit.yaml")
 _WITH_NO_HOST = ("cudafit_os", "cudafit_snapshot")
-_PATHS = ("cudafit_project", "cudafit_report_dir", "cudafit_snapshot")
+_TASK_FILES = ("cudafit_drain_tasks", "cudafit_resume_tasks")
+_PATHS = ("cudafit_project", "cudafit_report_dir", "cudafit_snapshot", *_TASK_FILES)
+# These choose what runs on this machine, or on a host that was not named.
+_ONLY_ON_PURPOSE = (*_TASK_FILES, "cudafit_kubectl", "cudafit_drain_options", "cudafit_drain_from")
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,11 @@ class Variables:
     @classmethod
     def gather(cls, flags: Mapping[str, Any], extra: Sequence[str], named_file: str | None) -> Variables:
         file = Path(named_file) if named_file is not None else _nearest_file(flags.get("cudafit_project"))
-        return cls(file, _settings_in(file) if file else {}, extra, flags)
+        from_file = _settings_in(file) if file else {}
+        if named_file is None and (names := [name for name in _ONLY_ON_PURPOSE if name in from_file]):
+            message = f"{file} sets {', '.join(names)}, which a file that cudafit merely found may not."
+            raise CudafitError(Finding("bad-setting", message, f"if you trust the file, add --settings {file}."))
+        return cls(file, from_file, extra, flags)
 
     def from_file_for(self, playbook: str) -> dict[str, Any]:
         """One file serves every subcommand, so each passes over what is meant for another."""

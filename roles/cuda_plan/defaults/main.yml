@@ -12,6 +12,8 @@ cudafit_elixir: none
 cudafit_livebook: none
 cudafit_workloads: []
 cudafit_ignore_gpus: []
+cudafit_update: []
+cudafit_rollback: auto
 # The role nvidia_driver carries these out, but the plan says whether it has anything to do.
 nvidia_driver_persistence_mode: "{{ nvidia_driver_persistence_mode_on | default('auto') }}"
 nvidia_driver_module_options: []

@@ -5,7 +5,7 @@ argument_specs:
     description: Sets the fact `cudafit_plan`, or fails with the reason and settings that work.
     options:
       nvidia_driver_version:
-        description: '`auto`, a branch such as `"580"`, or a release such as `"535.183.01"`.'
+        description: '`auto`, a branch such as `"580"`, a release such as `"535.183.01"`, or `">=535.230.02"`.'
         type: raw
         default: auto
       nvidia_driver_flavor:
@@ -24,7 +24,7 @@ argument_specs:
         type: dict
         default: {}
       cuda_toolkit_version:
-        description: '`auto`, `none`, or a version such as `"12"`, `"12.2"`, `"12.2.2"` or `"11.2.0-1"`.'
+        description: '`auto`, `none`, or a version such as `"12"`, `"12.2"`, `"12.2.2"`, `"11.2.0-1"` or `">=12.4"`.'
         type: raw
         default: auto
       cuda_toolkit_source:
@@ -43,12 +43,20 @@ argument_specs:
         description: "`{url, checksum}` of a toolkit runfile that the catalog lacks."
         type: raw
       cudnn_version:
-        description: '`auto`, `none`, or a version such as `"9"` or `"9.4.0"`.'
+        description: '`auto`, `none`, or a version such as `"9"`, `"9.4.0"` or `">=9.3"`.'
         type: raw
         default: auto
       cudnn_download:
         description: "`{url, checksum}` of a cuDNN archive that the catalog lacks."
         type: raw
+      cudafit_update:
+        description: Which of `driver`, `toolkit` and `cudnn` move to the newest release that fits, or `all`.
+        type: raw
+        default: []
+      cudafit_rollback:
+        description: Whether site.yml goes back to the stack that last passed. With `auto`, after an update or a minimum.
+        type: raw
+        default: auto
       cudafit_workloads:
         description: 'What must run, such as `exla==0.9`, `torch==2.2.2+cu121` or `{name: x, cuda: "12", cudnn: "8"}`.'
         type: raw

@@ -4,6 +4,11 @@
     name: cudafit.stack.cuda_host
     rolespec_validate: false
 
+- name: Forget the result of an earlier proof
+  ansible.builtin.set_fact:
+    __cuda_verify_status: ""
+  when: __cuda_verify_status is defined
+
 - name: Make the plan
   become: "{{ __cuda_host_become }}"
   block:

@@ -10,4 +10,5 @@
     __cuda_plan_summary: "{{ __cuda_plan_result.summary }}"
     __cuda_plan_answers: "{{ __cuda_plan_request }}"
     __cuda_plan_steps: "{{ __cuda_plan_result.steps }}"
+    __cuda_plan_maintenance: "{{ __cuda_plan_result.maintenance }}"
     __cuda_plan_claim: "{{ __cuda_plan_new_claim | default('') }}"

@@ -2,6 +2,7 @@
 - name: Count the host as failed until it is proved
   ansible.builtin.set_fact:
     cudafit_status: failed
+    __cuda_verify_status: failed
 
 - name: Find the project's environment
   cudafit.stack.cuda_project_env:
@@ -38,5 +39,5 @@
 
 - name: Record the host's status
   ansible.builtin.set_fact:
-    cudafit_status: >-
-      {{ (__cuda_verify_second if __cuda_verify_first.missing_cupy is defined else __cuda_verify_first).status }}
+    cudafit_status: "{{ __cuda_verify_last.status }}"
+    __cuda_verify_status: "{{ __cuda_verify_last.status }}"

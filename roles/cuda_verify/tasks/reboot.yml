@@ -2,6 +2,7 @@
 - name: Record that the host needs a reboot
   ansible.builtin.set_fact:
     cudafit_status: reboot-required
+    __cuda_verify_status: reboot-required
 
 - name: Stop until the host has been rebooted
   ansible.builtin.fail:

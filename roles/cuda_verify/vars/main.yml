@@ -35,3 +35,9 @@ __cuda_verify_arguments:
     gpu: "{{ cudafit_gpu if __cuda_verify_plan.image_build | default(false) else none }}"
   cudnn: "{{ __cuda_verify_plan.cudnn.version | default('auto') }}"
   commands: "{{ cuda_verify_commands }}"
+  downloads: >-
+    {{ {"driver_download": __cuda_verify_pins.get("nvidia_driver_download"),
+        "toolkit_download": __cuda_verify_pins.get("cuda_toolkit_download"),
+        "cudnn_download": __cuda_verify_pins.get("cudnn_download")} }}
+__cuda_verify_pins: "{{ __cuda_verify_plan.get('variables', {}) }}"
+__cuda_verify_last: "{{ __cuda_verify_second if __cuda_verify_first.missing_cupy is defined else __cuda_verify_first }}"

@@ -491,6 +491,53 @@ _INSTALLING = Section(
     ),
 )
 
+_IN_SERVICE = Section(
+    "Hosts in service",
+    "These come from [patching](patching.md) a host, and from [draining](draining.md) it first.",
+    (
+        Code(
+            "no-way-back",
+            "The plan replaces a release that no repository and no known file offers any more, so the host cannot go "
+            "back to it.",
+            Severity.WARNING,
+        ),
+        Code(
+            "rolled-back",
+            "A change failed, and the host is on the stack that last passed, and has passed again. The finding before "
+            "this one gives the cause.",
+        ),
+        Code("drain-failed", "`scontrol` or `kubectl` is missing, does not know the node, or refused."),
+        Code("drain-timeout", "Jobs still ran after `cudafit_drain_seconds`. None was ended, and nothing was changed."),
+        Code(
+            "left-drained",
+            "The host stays out of service, because its stack was changed and has not passed the proof. It is a note "
+            "when someone else has drained the node.",
+            Severity.WARNING,
+        ),
+        Code("service-down", "A service that cudafit stopped for a change does not start again."),
+    ),
+)
+
+_PENDING = Section(
+    "What is pending",
+    "[`cudafit status`](status.md) lists these. The proof also adds `reboot-pending`.",
+    (
+        Code(
+            "newer-release",
+            "The catalog has a newer release of this driver's branch, this toolkit's series or this cuDNN's major.",
+            Severity.NOTE,
+        ),
+        Code("branch-ended", "NVIDIA publishes no more security fixes for this driver's branch.", Severity.WARNING),
+        Code("reboot-pending", "Another kernel boots next, or another driver than the one that runs.", Severity.NOTE),
+        Code("pin-unmet", "The host has another release than its pin or minimum allows.", Severity.WARNING),
+        Code(
+            "unproved",
+            "The stack or the kernel has changed since the last proof. It is a warning if that proof failed.",
+            Severity.NOTE,
+        ),
+    ),
+)
+
 _PROOF = Section(
     "The proof",
     "The proof runs real work on each GPU and checks the answers.",
@@ -686,4 +733,4 @@ _REPORT = Section(
     ),
 )
 
-SECTIONS = (_MACHINE, _DRIVER, _TOOLKIT, _WORKLOADS, _PLANNING, _INSTALLING, _PROOF, _REPORT)
+SECTIONS = (_MACHINE, _DRIVER, _TOOLKIT, _WORKLOADS, _PLANNING, _INSTALLING, _IN_SERVICE, _PENDING, _PROOF, _REPORT)

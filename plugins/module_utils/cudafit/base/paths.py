@@ -26,6 +26,10 @@ STATE = HostPath("/var/lib/cudafit")
 RECORD = STATE / "state.json"
 BACKUPS = STATE / "backups"
 MANIFESTS = STATE / "manifests"
+HISTORY = STATE / "history.jsonl"
+LAST_PROOF = STATE / "proof.json"
+FALLBACK = STATE / "fallback.json"
+MAINTENANCE = STATE / "maintenance.json"
 # For files of the user's that a repair or another release has displaced. Uninstall leaves it.
 KEPT = HostPath("/var/backups/cudafit")
 DEFAULT_CACHE = HostPath("/var/cache/cudafit")
@@ -36,6 +40,7 @@ RUN = HostPath("/run/cudafit")
 CLAIM = RUN / "claim"
 JOBS = RUN / "jobs"
 STALE_MODULE = RUN / "module-stale"
+NEW_DRIVER = RUN / "driver-new"
 
 ENVIRONMENT = HostPath("/etc/cudafit/environment")
 PROFILE = HostPath("/etc/profile.d/zz-cudafit.sh")

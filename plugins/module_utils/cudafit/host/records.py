@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from ..base.paths import RECORD, HostPath
 from ..model.plan import PlannedLayer
 from ..model.record import Record, RecordedLayer, read_record
+from . import history
 from .changes import Host
 
 
@@ -18,13 +19,14 @@ def load(host: Host) -> Record:
 @contextmanager
 def editing(host: Host) -> Iterator[Record]:
     record = load(host)
-    before = record.as_json()
+    before, layers = record.as_json(), dict(record.layers)
     yield record
     if record.as_json() != before:
         # Uninstall has no plan, and takes the package manager from here.
         if host.platform.id or (host.platform.manager and not record.platform):
             record.platform = host.platform
         host.write(RECORD, record.as_json())
+        history.add_layers(host, layers, record.layers)
 
 
 @contextmanager

@@ -78,6 +78,8 @@ def options(given: Mapping[str, Any]) -> Options:
         module_params=given.get("module_params") or "",
         container_toolkit=given.get("container_toolkit", given.get("version")),
         controller_boot_id=given.get("controller_boot_id"),
+        may_reboot=bool(given.get("may_reboot")),
+        drained_later=bool(given.get("drained_later")),
         project=read_request(given["project"]) if given.get("project") else None,
         project_files={name: base64.b64decode(data) for name, data in (given.get("contents") or {}).items()},
     )

@@ -26,6 +26,8 @@ class Options:
     module_params: str = ""  # whole lines for modprobe, as the role nvidia.nvidia_driver takes them
     container_toolkit: object = "none"
     controller_boot_id: str | None = None
+    may_reboot: bool = False
+    drained_later: bool = False  # so a download need not refuse a GPU that is in use
     project: ProjectRequest | None = None
     project_files: Mapping[str, bytes] = field(default_factory=dict)
 

@@ -30,11 +30,11 @@ class _Watched(Host):
         raise _WorkFound
 
 
-def steps_for(plan: Mapping[str, Any], setup: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+def context_for(plan: Mapping[str, Any], setup: Mapping[str, Any]) -> InstallContext:
     """From the result and the option `setup` of the module cuda_plan."""
     process_setup.for_changes({})
     given = {**setup, "plan": plan, "settings": {name: setup.get(name) for name in ("add_repositories", "mirror")}}
-    return steps(arguments.context(given, check_mode=True))
+    return arguments.context(given, check_mode=True)
 
 
 def steps(context: InstallContext) -> dict[str, dict[str, Any]]:

@@ -14,12 +14,14 @@ from ..packages.manager import Manager
 from ..packages.repository import cuda_repository
 from ..packages.requests import Installed
 from ..packages.transaction import Request
-from . import cache
+from . import cache, library_users
 from .context import InstallContext
 from .layer import Layer
 
 
 class PackagedLayer(Layer):
+    title: str
+
     @abstractmethod
     def request(self, context: InstallContext, index: Index, installed: Installed) -> Request: ...
 
@@ -40,14 +42,23 @@ class PackagedLayer(Layer):
     def pin_group(self, context: InstallContext) -> str:
         return self.name
 
+    def replaced_libraries(self, context: InstallContext) -> str | None:
+        """A pattern for the paths of the libraries that `install` takes from the programs that have loaded them."""
+        return None
+
+    def disturbs(self, context: InstallContext) -> bool:
+        """Whether the host's programs get another release after this run, or lose the GPU during it."""
+        return self.is_missing(context.plan)
+
     def check_unused(self, context: InstallContext) -> None:
-        """Refuse to replace files that a running program has loaded."""
-        return
+        if files := self.replaced_libraries(context):
+            library_users.require_none(context.host, self.title, files)
 
     def download(self, context: InstallContext) -> None:
         if context.host.check_mode or not self.is_missing(context.plan):
             return
-        self.check_unused(context)
+        if not context.options.drained_later:
+            self.check_unused(context)
         if self._wanted(context).from_packages:
             with self.transaction(context) as (manager, request):
                 session.prepare(manager, self.name, request)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..base.findings import CudafitError
-from ..host import locks
+from ..host import locks, proofs
 from ..model.plan import PlannedDriver
 from ..packages import requests, session
 from ..packages.repository import cuda_repository
@@ -28,6 +28,7 @@ def prepare(context: InstallContext, snapshot: Data | None = None, wishes: Data 
         manager.wait()
     claim = locks.claim(host)
     if snapshot is not None and wishes is not None:
+        wishes = {**wishes, "fallback": proofs.fallback(host)} if wishes.get("go_back") else wishes
         return {"claim": claim, "available": _resolved(context, snapshot, wishes).available}
     return {"claim": claim, "available": _offers(context) if context.plan.provisional else None}
 
@@ -60,13 +61,16 @@ def _resolved(context: InstallContext, snapshot: Data, wishes: Data) -> Resoluti
 
 def _needs_nvidia(context: InstallContext) -> bool:
     missing = [name for name, layer in LAYERS.items() if layer.from_nvidia and layer.is_missing(context.plan)]
-    return any(name != "driver" or context.driver.source == "nvidia" for name in missing)
+    return any(name != "driver" or context.driver.source == "nvidia" for name in (*missing, *context.plan.updates))
 
 
 def _is_as_forecast(resolution: Resolution) -> bool:
     forecast, found = resolution.context.driver, resolution.plan.driver if resolution.plan else None
     if not found or resolution.unusable:
         return False
+    if resolution.context.plan.updates:
+        # The distribution may be behind NVIDIA, and a driver that it no longer has gets its update from there.
+        return found.source == "distribution" and not found.kept and found.branch == forecast.branch
     if found.source == "runfile":
         return found.kept or (resolution.wishes.get("driver_source") == "runfile" and forecast.source == "runfile")
     return (found.source, found.branch, found.flavor) == (forecast.source, forecast.branch, forecast.flavor)

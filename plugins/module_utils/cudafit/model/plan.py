@@ -206,6 +206,7 @@ class Plan:
     livebook: PlannedLivebook | None = None
     project: PlannedProject | None = None
     samples: PlannedLayer | None = None  # its version is the series of the toolkit that builds it
+    updates: tuple[str, ...] = ()  # the layers for which a newer release is looked for
     env: Mapping[str, str] = field(default_factory=dict)
     reasons: tuple[str, ...] = ()
     next_steps: tuple[str, ...] = ()
@@ -215,7 +216,7 @@ class Plan:
     variables: Mapping[str, Any] = field(default_factory=dict)
 
     def as_dict(self) -> dict[str, Any]:
-        optional = ("elixir", "livebook", "project", "samples")
+        optional = ("elixir", "livebook", "project", "samples", "updates")
         return {key: value for key, value in plain(self).items() if value or key not in optional}
 
 
@@ -260,6 +261,7 @@ def read_plan(data: Any) -> Plan:
         livebook=_livebook(root["livebook"]) if root["livebook"] else None,
         project=_project(root["project"]) if root["project"] else None,
         samples=PlannedLayer(*_layer(root["samples"])) if root["samples"] else None,
+        updates=_texts(root["updates"]),
         env={name: _required(value) for name, value in root["env"].entries().items()},
         reasons=_texts(root["reasons"]),
         next_steps=_texts(root["next_steps"]),

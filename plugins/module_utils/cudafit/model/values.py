@@ -8,9 +8,10 @@ from typing import Any
 
 from ..base.findings import Finding
 from .fields import quoted
-from .spelling import BadSetting
+from .spelling import BadSetting, normalize_setting
 from .target import entries
 
+STACK = ("driver", "toolkit", "cudnn")
 _BOOLEANS = ("true", "yes", "on", "1", "false", "no", "off", "0")
 _OPTION = r"""[\w-]+(?:=(?:"[^"\n]*"|\S)+)?"""
 
@@ -59,6 +60,10 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "nvidia_driver_module_params": (_is_text, "whole lines for modprobe, as one text"),
     "nvidia_driver_signing_key": (_is_key_pair, "{key: PATH, certificate: PATH}, with absolute paths on the host"),
     "cudafit_max_failures": (_is_count, "a whole number of hosts"),
+    "cudafit_rollback": (lambda value: _is_boolean(value) or str(value).lower() == "auto", "true, false or auto"),
+    "cudafit_drain_seconds": (_is_count, "a whole number of seconds"),
+    "cudafit_drain_node": (lambda value: bool(re.fullmatch(r"(?:\w[\w.-]*)?", str(value))), "the name of one node"),
+    "cudafit_drain_from": (_is_text, "the name of a host in the inventory, or localhost"),
     "cudafit_probe_timeout": (_is_duration, "a number of seconds"),
     "cudafit_python_paths": (lambda value: all(map(_is_text, entries(value))), "a list of folders"),
     "cudafit_project_environment": (
@@ -75,7 +80,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "cuda_verify_user": (_is_text, "a user's name"),
 }
 # With these, a key that is given and left empty says nothing.
-_MAY_BE_EMPTY = ("nvidia_driver_persistence_mode", "cudafit_probe_timeout", "cudafit_max_failures")
+_MAY_BE_EMPTY = ("nvidia_driver_persistence_mode", "cudafit_probe_timeout", "cudafit_max_failures", "cudafit_rollback")
 
 
 def faults(values: Mapping[str, Any]) -> Iterator[Finding]:
@@ -94,6 +99,16 @@ def removed_layers(value: object, layers: Sequence[str]) -> list[str]:
         fix = f"name some of {', '.join(layers)}, or leave the variable out to remove them all."
         raise BadSetting(f"cudafit_uninstall_layers is {quoted(value)}.", fix)
     return names
+
+
+def updated_layers(value: object) -> tuple[str, ...]:
+    words = {word for entry in entries(value) for word in normalize_setting(entry).split()} - {"none", "false", "no"}
+    if value is True or words & {"all", "true", "yes"}:
+        return STACK
+    words = {"toolkit" if word == "cuda" else word for word in words}
+    if not words <= set(STACK):
+        raise BadSetting(f"cudafit_update is {quoted(value)}.", f"name some of {', '.join(STACK)}, or all.")
+    return tuple(layer for layer in STACK if layer in words)
 
 
 def lost_zero(name: str, number: float, source: str) -> Finding | None:

@@ -11,7 +11,7 @@ from ..base.findings import Finding
 from ..base.version import Version
 from ..model.driver import Driver
 from ..model.snapshot import Library, Toolkit
-from .wishes import Download
+from .wishes import Download, Wish
 
 State = TypeVar("State")
 
@@ -19,7 +19,7 @@ State = TypeVar("State")
 class Standing(IntEnum):
     """A choice of a lower standing is taken even if it raises more warnings."""
 
-    CURRENT = 0  # in use, or being repaired or finished
+    CURRENT = 0  # in use, being repaired or finished, or its update
     INSTALLED = 1
     NEW = 2
 
@@ -42,14 +42,14 @@ class Stack:
     warnings: int = 0
 
 
-def not_offered(variable: str, pin: Version | None, where: str, offered: Iterable[Version]) -> Finding:
-    versions = sorted(set(offered))
+def not_offered(variable: str, wish: Wish, where: str, offered: Iterable[Version]) -> Finding:
+    versions, pin = sorted(set(offered)), next(iter(wish.named), None)
     if pin:
         versions = [v for v in versions if v < pin][-2:] + [v for v in versions if v >= pin][:2]
     nearest = f" The nearest are {', '.join(map(str, versions[-4:]))}." if versions else ""
     download = variable.replace("_version", "_download")
     return Finding(
         "unknown-version",
-        f"{variable} is {pin or 'auto'}, and no such release is known {where}.{nearest}",
+        f"{variable} is {wish.stated or 'auto'}, and no such release is known {where}.{nearest}",
         f"choose another, or give the file as {download}: {{url: ..., checksum: ...}}.",
     )

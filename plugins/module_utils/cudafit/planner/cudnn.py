@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..base.findings import CudafitError, Finding
@@ -16,7 +17,7 @@ from ..rules.cudnn import in_use
 from .adoption import is_foreign
 from .choice import Choice, Standing, not_offered
 from .planned_host import PlannedHost
-from .wishes import Download, Wishes
+from .wishes import Download, Wish, Wishes
 
 
 class _Offer(NamedTuple):
@@ -33,22 +34,38 @@ def choices(planned: PlannedHost, wishes: Wishes) -> list[Choice[Library]]:
     unfinished = ours if record and not record.complete else None
     found = []
     for library in sorted(_installed(host), key=lambda library: not _is_release(library.version, ours)):
-        if library.version and not unfinished and _is_pinned(library.version, wishes.cudnn.pin):
+        if library.version and not unfinished and _is_wished(library.version, wishes.cudnn):
             source = library.source if library.source in ("nvidia", "archive") else None
             state = Library("cudnn", library.version, library.cuda)
             found.append(Choice(state, source or "host", "keep", Standing.CURRENT))
     every = list(_offers(planned, wishes))
     action = "replace" if host.cudnn else "install"
-    for offer in sorted(every, key=lambda o: (o.version == ours, o.source == "nvidia", o.version), reverse=True):
+    installs = []
+    for offer in sorted(every, key=lambda offer: (offer.source == "nvidia", offer.version), reverse=True):
         major = str(offer.cuda.major) if offer.cuda else None
         ruled_out = host.available.rules_out("cudnn", offer.version, offer.source, major)
-        if _is_pinned(offer.version, wishes.cudnn.pin) and not ruled_out:
+        if _is_wished(offer.version, wishes.cudnn) and not ruled_out:
             state = Library("cudnn", offer.version, offer.cuda)
-            found.append(Choice(state, offer.source, action, download=offer.download))
-    if wishes.cudnn.pin and not found:
+            installs.append(Choice(state, offer.source, action, download=offer.download))
+    if wishes.cudnn.stated and not found and not installs:
         versions = (offer.version for offer in every)
-        raise CudafitError(not_offered("cudnn_version", wishes.cudnn.pin, f"for {planned.title}", versions))
-    return found
+        raise CudafitError(not_offered("cudnn_version", wishes.cudnn, f"for {planned.title}", versions))
+    newer = _updates(installs, found[0].state.version) if found and wishes.cudnn.update else []
+    return [*newer, *found, *sorted(installs, key=lambda choice: choice.state.version != ours)]
+
+
+def offers_of(planned: PlannedHost, wishes: Wishes, version: Version) -> dict[str, Download | None]:
+    """The sources that have this release, each with its file if it is one."""
+    cudas = {library.cuda.major for library in planned.host.cudnn or () if library.cuda}
+    builds = (offer for offer in _offers(planned, wishes) if not (offer.cuda and cudas) or offer.cuda.major in cudas)
+    return {offer.source: offer.download for offer in builds if _is_release(version, offer.version)}
+
+
+def _updates(ranked: list[Choice[Library]], installed: Version | None) -> list[Choice[Library]]:
+    """Those that rank above the installed release."""
+    later = (it for it in ranked if installed and it.state.version and it.state.version >= installed)
+    newer = takewhile(lambda choice: not _is_release(installed, choice.state.version), later)
+    return [replace(choice, standing=Standing.CURRENT) for choice in newer]
 
 
 def other_minor(choice: Choice[Library], toolkit: Version) -> list[Finding]:
@@ -71,6 +88,10 @@ def _installed(host: Snapshot) -> list[Library]:
 
 def _is_release(version: Version | None, release: Version | None) -> bool:
     return bool(version and release and _is_pinned(version, release))
+
+
+def _is_wished(version: Version, wish: Wish) -> bool:
+    return _is_pinned(version, wish.pin) and wish.is_reached_by(version)
 
 
 def _is_pinned(version: Version, pin: Version | None) -> bool:
@@ -97,7 +118,7 @@ def _offers(planned: PlannedHost, wishes: Wishes) -> Iterator[_Offer]:
 
 
 def _forecast(planned: PlannedHost, wishes: Wishes) -> Iterator[_Offer]:
-    platform, pin = planned.platform, wishes.cudnn.pin
+    platform, pin = planned.platform, max(wishes.cudnn.named, default=None)
     if not platform or not platform.has_libraries or planned.host.wsl:
         return
     first = max(platform.first_packaged_cudnn, ONE_BUILD_PER_MAJOR)

@@ -52,6 +52,7 @@ def document(solution: Solution) -> Plan:
         tools=libraries.missing_tools(planned, solution.builds),
         builds=tuple(_builds(solution)),
         cupy=read_cupy(proof_wheel(toolkit.state.version)) if toolkit else None,
+        updates=solution.updates,
         env=env,
         reasons=tuple(reasons.reasons(solution)),
         next_steps=tuple(reasons.next_steps(solution, env)),
@@ -143,7 +144,7 @@ def _variables(solution: Solution) -> Iterator[tuple[str, Any]]:
     elif driver.state.version and not drivers.is_left_alone(solution.planned, wishes):
         # A forecast knows the branch, but not the release that the repository has of it.
         guessed = driver.action != "keep" and not driver.download and solution.planned.host.available.drivers is None
-        version = (wishes.driver.pin or driver.state.version.major) if guessed else driver.state.version
+        version = (wishes.driver.stated or driver.state.version.major) if guessed else driver.state.version
         yield "nvidia_driver_version", str(version)
         yield "nvidia_driver_flavor", driver.state.flavor or "auto"
         yield "nvidia_driver_source", wishes.driver_source if guessed or driver.source == "host" else driver.source

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..base.findings import CudafitError, Finding
 from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.driver_runfiles import RUNFILES
+from ..catalog.driver_support import has_ended
 from ..catalog.drivers import BRANCHES, CATALOG_DATE
 from ..catalog.ec2 import FAMILIES_WITHOUT_GSP
 from ..model.driver import Driver
@@ -19,7 +21,7 @@ from ..rules.driver import is_fractional
 from . import driver_obstacles as obstacles
 from .choice import Choice, Standing, not_offered
 from .planned_host import PlannedHost
-from .wishes import Download, Wishes
+from .wishes import Download, Wish, Wishes
 
 SOURCES = ("distribution", "nvidia", "runfile")
 MAINTAINED = [row.number for row in BRANCHES if (row.long_term_until or "") >= CATALOG_DATE]
@@ -47,16 +49,39 @@ def choices(planned: PlannedHost, wishes: Wishes) -> list[Choice[Driver]]:
         if not host.available.rules_out("driver", offer.version, offer.source, offer.flavor)
     ]
     wanted = [offer for offer in every if _is_wanted(offer, planned, wishes)]
-    seen = set()
-    for offer in sorted(wanted, key=lambda offer: _rank(offer, planned, unfinished)):
-        key = (lookup.branch_number(offer.version), offer.flavor, offer.source)
-        if key not in seen:
-            found.append(_install(offer, planned, wishes, offer.version == unfinished))
-            # An older release of the branch cannot do better, unless this one is objected to.
-            seen |= set() if found[-1].objections else {key}
+    wanted.sort(key=lambda offer: _rank(offer, planned, wishes, unfinished))
+    newer = _updates(wanted, host.driver.release) if found and wishes.driver.update else []
+    found = [*_installs(newer, planned, wishes, newer), *found]
+    found += _installs(wanted, planned, wishes, [offer for offer in wanted if offer.version == unfinished])
     if not found:
         raise CudafitError(_nothing_offered(planned, wishes, every))
     return found
+
+
+def offers_of(planned: PlannedHost, wishes: Wishes, version: Version) -> dict[str, Download | None]:
+    """The sources that have this release, each with its file if it is one."""
+    return {offer.source: offer.download for offer in _offers(planned, wishes, None) if offer.version == version}
+
+
+def _installs(
+    offers: list[_Offer], planned: PlannedHost, wishes: Wishes, current: list[_Offer]
+) -> Iterator[Choice[Driver]]:
+    seen = set()
+    for offer in offers:
+        key = (lookup.branch_number(offer.version), offer.flavor, offer.source)
+        if key not in seen:
+            yield (choice := _install(offer, planned, wishes, offer in current))
+            # An older release of the branch cannot do better, unless this one is objected to.
+            seen |= set() if choice.objections else {key}
+
+
+def _updates(ranked: list[_Offer], installed: Version | None) -> list[_Offer]:
+    """Those that rank above the installed release. Only a branch that has ended is left, for a maintained one."""
+    if not installed:
+        return []
+    branches = [lookup.branch_number(installed), *(MAINTAINED if has_ended(installed) else ())]
+    reachable = (it for it in ranked if it.version >= installed and lookup.branch_number(it.version) in branches)
+    return list(takewhile(lambda offer: offer.version != installed, reachable))
 
 
 def is_left_alone(planned: PlannedHost, wishes: Wishes) -> bool:
@@ -81,11 +106,11 @@ def reloaded(host: Snapshot) -> Snapshot:
 
 
 def _left_alone(planned: PlannedHost, wishes: Wishes) -> Choice[Driver]:
-    host, pin = planned.host, wishes.driver.pin
+    host, pin = planned.host, wishes.driver.stated
     if host.image_build and wishes.driver_source == "host":
         return Choice(Driver(), "host", "keep", Standing.CURRENT)
     objections = pairing.errors(pairing.run(pairing.MODULE, host))
-    if pin and host.driver.release and not _is_pinned(host.driver.release, pin):
+    if host.driver.release and not _is_pinned(host.driver.release, wishes.driver):
         owner = "Windows" if host.wsl else "the host"
         message = f"nvidia_driver_version is {pin}, but the driver is {host.driver.release}, and it belongs to {owner}."
         objections.append(Finding("driver-not-ours", message, "leave nvidia_driver_version on auto for this host."))
@@ -112,16 +137,16 @@ def _source(host: Snapshot) -> str:
     return host.driver.source if host.driver.source and host.driver.source in SOURCES else "host"
 
 
-def _is_pinned(version: Version, pin: Version) -> bool:
-    return version.within(pin) or pin.parts == (lookup.branch_number(version),)
+def _is_pinned(version: Version, wish: Wish) -> bool:
+    return wish.allows(version) or bool(wish.pin and wish.pin.parts == (lookup.branch_number(version),))
 
 
 def _can_keep(host: Snapshot, wishes: Wishes) -> bool:
-    driver, record, pin = host.driver, host.managed.get("driver"), wishes.driver.pin
+    driver, record = host.driver, host.managed.get("driver")
     if not driver.release or driver.missing or driver.libcuda_missing or (record and not record.complete):
         return False
     return (
-        (not pin or _is_pinned(driver.release, pin))
+        _is_pinned(driver.release, wishes.driver)
         and wishes.flavor in ("auto", driver.flavor)
         and wishes.driver_source in ("auto", driver.source)
         and not any(finding.code == "secure-boot" for finding in module.loaded(host))
@@ -157,9 +182,9 @@ def _forecast(planned: PlannedHost, wishes: Wishes, unfinished: Version | None) 
             if first and first <= row.number <= (last or row.number):
                 yield from _in_each_flavor(version, "nvidia")
     # The index is read next, and only it can say that a pin does not exist.
-    if wishes.install and pin:
+    for version in wishes.driver.named if wishes.install else ():
         for source in SOURCES[:2] if platform.distribution_branches else ("nvidia",):
-            yield from _in_each_flavor(pin, source)
+            yield from _in_each_flavor(version, source)
 
 
 def _in_each_flavor(version: Version, source: str, download: Download | None = None) -> Iterator[_Offer]:
@@ -170,6 +195,7 @@ def _in_each_flavor(version: Version, source: str, download: Download | None = N
 
 def _is_wanted(offer: _Offer, planned: PlannedHost, wishes: Wishes) -> bool:
     limit = planned.platform.last_auto_branch if planned.platform and not wishes.driver.pin else None
+    limit = limit and max([limit, *(version.major for version in wishes.driver.named)])
     return (
         wishes.driver.allows(offer.version)
         and wishes.flavor in ("auto", offer.flavor)
@@ -179,14 +205,21 @@ def _is_wanted(offer: _Offer, planned: PlannedHost, wishes: Wishes) -> bool:
     )
 
 
-def _rank(offer: _Offer, planned: PlannedHost, unfinished: Version | None) -> tuple[object, ...]:
+def _rank(offer: _Offer, planned: PlannedHost, wishes: Wishes, unfinished: Version | None) -> tuple[object, ...]:
     branch, row = lookup.branch_number(offer.version), lookup.branch(offer.version)
     maintained = branch in MAINTAINED and not planned.gpu_is_newer_than_catalog
     preferred = row.flavors[0] if row and not runs_without_gsp(planned.host) else "proprietary"
+    # A patch changes as little as it can.
+    now, wish = planned.host.driver, wishes.driver
+    patched = now.release if wish.update or wish.minimum else None
+    stays = patched and not (wish.update and has_ended(patched))
     return (
         offer.version != unfinished,
+        bool(patched and offer.version < patched),
+        bool(patched and stays and branch != lookup.branch_number(patched)),
         (0, branch) if maintained else (1, -branch),
         offer.abandoned,
+        (offer.source != now.source, offer.flavor != now.flavor) if patched else (),
         offer.source == "runfile",
         offer.flavor != preferred,
         SOURCES.index(offer.source),
@@ -213,7 +246,7 @@ def _keep(planned: PlannedHost, wishes: Wishes) -> Iterator[Choice[Driver]]:
     yield Choice(_settled(host), source, "keep", Standing.CURRENT, objections=tuple(objections))
 
 
-def _install(offer: _Offer, planned: PlannedHost, wishes: Wishes, unfinished: bool) -> Choice[Driver]:
+def _install(offer: _Offer, planned: PlannedHost, wishes: Wishes, current: bool) -> Choice[Driver]:
     objections = (
         *obstacles.unsigned(planned, wishes, offer.version, offer.source),
         *obstacles.older_than_kernel(planned, wishes, offer.version, offer.source),
@@ -223,7 +256,7 @@ def _install(offer: _Offer, planned: PlannedHost, wishes: Wishes, unfinished: bo
         Driver(version=offer.version, flavor=offer.flavor, source=offer.source),
         offer.source,
         "replace" if planned.host.driver.release else "install",
-        Standing.CURRENT if unfinished else Standing.NEW,
+        Standing.CURRENT if current else Standing.NEW,
         offer.download,
         objections,
     )
@@ -239,4 +272,4 @@ def _nothing_offered(planned: PlannedHost, wishes: Wishes, offers: list[_Offer])
     where += f" from the source {wishes.driver_source}" * (wishes.driver_source != "auto")
     where += f" with the {wishes.flavor} module" * (wishes.flavor != "auto")
     others = (o.version for o in offers if wishes.driver_source in ("auto", o.source) and o.version != pin)
-    return not_offered("nvidia_driver_version", pin, where, others)
+    return not_offered("nvidia_driver_version", wishes.driver, where, others)

@@ -12,7 +12,7 @@ from ..model.project import ProjectPlace, ProjectRequest
 from ..model.snapshot import Snapshot, read_snapshot
 from ..model.spelling import BadSetting
 from ..rules.after_install import reworded
-from . import unusable
+from . import unusable, way_back
 from .beam import with_elixir
 from .caveats import caveats
 from .document import document
@@ -31,6 +31,7 @@ def make_plan(
 ) -> dict[str, Any]:
     """`arguments` are those of the module cuda_plan. A refusal is a CudafitError with `alternatives`."""
     host = read_host(snapshot, arguments)
+    arguments = way_back.arguments_for(host, arguments)
     try:
         solution = solve(host, arguments)
     except NothingFits as error:
@@ -40,6 +41,7 @@ def make_plan(
             host, arguments, error.findings, error.guesses if isinstance(error, BadSetting) else ()
         ) from None
     plan, findings = with_samples(document(solution), solution), caveats(solution)
+    findings += way_back.closed(solution, arguments)
     stored = Field(snapshot, "snapshot")
     plan, more = with_elixir(plan, solution, read_beam_host(stored["elixir"]), stored["managed"]["elixir"])
     findings += more

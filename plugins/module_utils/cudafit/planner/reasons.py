@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
+from ..base.version import Version
 from ..catalog import lookup
+from ..catalog.driver_support import has_ended
 from ..catalog.toolkits import PREFERRED_MAJOR
+from ..rules.cudnn import in_use
 from ..rules.driver_cuda import cuda_level
 from ..rules.workload_machine import ptx_needs
 from ..rules.workloads import running_build
@@ -15,6 +18,7 @@ from . import drivers, one_nx, pip_lines, unusable, windows_driver
 from .adoption import is_foreign
 from .driver_obstacles import uses_signed_modules
 from .solution import Solution
+from .wishes import Wish
 
 
 def reasons(solution: Solution) -> list[str]:
@@ -121,10 +125,15 @@ def _driver(solution: Solution) -> Iterator[str]:
             yield windows_driver.reason(solution)
         return
     if choice.action == "keep":
-        yield f"Driver {version} is installed and fits, so it is kept."
+        yield _kept(f"Driver {version}", wishes.driver)
+        if wishes.driver.update and not wishes.driver.pin and not has_ended(version):
+            yield f"An update stays with branch {version.major} and its source. A pin chooses another branch."
         return
     branch = lookup.branch_number(version)
-    if wishes.driver.pin:
+    patched = _patched("Driver", wishes.driver, host.driver.release, version)
+    if patched:
+        yield patched
+    elif wishes.driver.pin:
         yield f"Driver {wishes.driver.pin} is pinned."
     elif planned.platform and branch == planned.platform.last_auto_branch:
         yield f"Branch {branch} is the newest that is known to work on {planned.title}."
@@ -132,8 +141,10 @@ def _driver(solution: Solution) -> Iterator[str]:
         yield f"Branch {branch} is the oldest maintained long-term branch that fits."
     else:
         yield f"No maintained long-term branch fits, and {branch} is the newest that does."
-    if choice.action == "replace" and not wishes.driver.pin:
+    if choice.action == "replace" and not wishes.driver.pin and not patched:
         yield f"The installed driver {host.driver.release} is replaced: it is incomplete, or does not fit the rest."
+    if host.next_kernel not in (None, host.kernel.release) and not host.image_build:
+        yield f"Kernel {host.next_kernel} boots next. With cudafit_allow_reboot, the driver is proved on that one."
     if drivers.runs_without_gsp(host) and choice.state.flavor == "proprietary":
         yield f"On a {host.ec2_type}, AWS runs the proprietary module with GSP firmware off."
     if uses_signed_modules(planned, wishes, choice.source):
@@ -151,9 +162,12 @@ def _toolkit(solution: Solution) -> Iterator[str]:
         return
     version, source_is_free = choice.state.version, solution.wishes.toolkit_source == "auto"
     if choice.action == "keep":
-        yield f"CUDA {version} is installed and fits, so it is kept."
+        yield _kept(f"CUDA {version}", wish)
         return
-    if wish.pin:
+    active = solution.planned.host.toolkit
+    if patched := _patched("CUDA", wish, active.version if active else None, version):
+        yield patched
+    elif wish.pin:
         yield f"CUDA {wish.pin} is pinned."
     elif choice.action == "replace":
         yield f"CUDA {version} is installed again, because its tree is incomplete or mixed."
@@ -174,11 +188,29 @@ def _toolkit(solution: Solution) -> Iterator[str]:
 
 
 def _cudnn(solution: Solution) -> Iterator[str]:
-    choice, pin = solution.stack.cudnn, solution.wishes.cudnn.pin
+    choice, wish = solution.stack.cudnn, solution.wishes.cudnn
+    installed = next((library.version for library in in_use(solution.planned.host)), None)
     if choice and choice.action == "keep":
-        yield f"cuDNN {choice.state.version} is installed and fits, so it is kept."
-    elif choice and pin:
-        yield f"cuDNN {pin} is pinned."
+        yield _kept(f"cuDNN {choice.state.version}", wish)
+    elif choice and (patched := _patched("cuDNN", wish, installed, choice.state.version)):
+        yield patched
+    elif choice and wish.pin:
+        yield f"cuDNN {wish.pin} is pinned."
     elif choice:
         limits = "toolkit, GPU, glibc and workloads" if solution.builds else "toolkit, GPU and glibc"
         yield f"cuDNN {choice.state.version} is the newest on offer for this {limits}."
+
+
+def _kept(what: str, wish: Wish) -> str:
+    if wish.update:
+        pin = f" and the pin {wish.stated}" if wish.stated else ""
+        return f"{what} is kept, because no newer release on offer fits this host{pin}."
+    return f"{what} is installed and fits, so it is kept."
+
+
+def _patched(name: str, wish: Wish, installed: Version | None, planned: Version | None) -> str | None:
+    if installed and not wish.is_reached_by(installed):
+        return f"{name} {installed} does not meet the minimum {wish.minimum}, so it moves to {planned}."
+    if installed and planned and wish.update and planned > installed:
+        return f"{name} {installed} is updated to {planned}."
+    return None

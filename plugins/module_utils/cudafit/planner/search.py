@@ -46,7 +46,7 @@ class Search:
         self.drivers = drivers.choices(planned, wishes)
         self.toolkits: Sequence[ToolkitChoice] = [None] if wishes.toolkit.none else toolkits.choices(planned, wishes)
         self.cudnn: list[CudnnChoice] = [] if wishes.cudnn.none else [*cudnn.choices(planned, wishes)]
-        if not wishes.cudnn.pin:
+        if not wishes.cudnn.stated:
             self.cudnn.append(None)
         packaged = planned.platform and planned.platform.has_libraries and not wishes.toolkit.none
         self.bare = replace(
@@ -114,7 +114,8 @@ class Search:
         host = self.with_toolkit(self.with_driver(self.bare, driver), toolkit)
         without_cudnn = self._pair_findings(host)
         with_cudnn: list[list[Finding]] = []
-        for one in self.cudnn if self.wishes.cudnn.pin or self.wishes.workloads or self.planned.host.cudnn else [None]:
+        cudnn_matters = self.wishes.cudnn.stated or self.wishes.workloads or self.planned.host.cudnn
+        for one in self.cudnn if cudnn_matters else [None]:
             faults = [fault for fault in dict.fromkeys(self._stack_findings(host, one)) if fault not in without_cudnn]
             faults += self._workload_findings(self.with_cudnn(host, one))
             with_cudnn.append(pairing.errors(faults))

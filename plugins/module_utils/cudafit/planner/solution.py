@@ -46,14 +46,28 @@ class Solution:
         return list(disk_space.shortages(self.planned.host, self.space, self.wishes.cache_dir))
 
     @property
+    def updates(self) -> tuple[str, ...]:
+        """The layers for which a newer release is looked for."""
+        wishes = self.wishes
+        asked = {
+            "driver": wishes.driver.update and not drivers.is_left_alone(self.planned, wishes),
+            "toolkit": wishes.toolkit.update and not wishes.toolkit.none,
+            "cudnn": wishes.cudnn.update and not wishes.cudnn.none,
+        }
+        return tuple(name for name, is_asked in asked.items() if is_asked)
+
+    @property
     def provisional(self) -> bool:
         available, stack = self.planned.host.available, self.stack
         layers = (
-            (stack.driver, available.drivers),
-            (stack.toolkit, available.toolkits),
-            (stack.cudnn, available.cudnn),
+            ("driver", stack.driver, available.drivers),
+            ("toolkit", stack.toolkit, available.toolkits),
+            ("cudnn", stack.cudnn, available.cudnn),
         )
-        unread = any(choice and choice.action != "keep" and offers is None for choice, offers in layers)
+        unread = any(
+            choice and (choice.action != "keep" or name in self.updates) and offers is None
+            for name, choice, offers in layers
+        )
         extras = available.toolkits is None and any(library.action != "keep" for library in self.libraries)
         parts = available.drivers is None and drivers.lacks_parts(self.planned, self.wishes, stack.driver)
         return bool(self.planned.repository) and (unread or extras or parts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..base.findings import CudafitError
@@ -40,7 +41,7 @@ def choices(planned: PlannedHost, wishes: Wishes) -> list[Choice[Toolkit]]:
     found = []
     for toolkit in reversed(installed):
         if _can_keep(host, toolkit, wishes):
-            standing = Standing.INSTALLED if wishes.toolkit.pin else Standing.NEW
+            standing = Standing.INSTALLED if wishes.toolkit.stated else Standing.NEW
             in_use = current and toolkit.version.series == current.series
             source = toolkit.source if toolkit.source in ("nvidia", "runfile") else None
             state = _as_planned(planned, wishes, toolkit)
@@ -53,22 +54,35 @@ def choices(planned: PlannedHost, wishes: Wishes) -> list[Choice[Toolkit]]:
         and offer.version.series not in taken
         and not host.available.rules_out("toolkit", offer.version, offer.source, wishes.components)
     ]
-    seen = set()
-    for offer in sorted(every, key=lambda offer: _rank(offer, planned, current)):
-        series = offer.version.series
-        if wishes.toolkit.allows(offer.version) and series not in seen:
-            seen.add(series)
+    wanted = [offer for offer in every if wishes.toolkit.allows(offer.version)]
+
+    def installs(offers: list[_Offer]) -> Iterator[Choice[Toolkit]]:
+        for series in dict.fromkeys(offer.version.series for offer in offers):
+            offer = next(offer for offer in offers if offer.version.series == series)
             action = "replace" if any(one.version.series == series for one in installed) else "install"
             standing = Standing.CURRENT if current and series == current.series else Standing.NEW
             state = _as_planned(planned, wishes, Toolkit(offer.version))
-            found.append(Choice(state, offer.source, action, standing, offer.download))
+            yield Choice(state, offer.source, action, standing, offer.download)
+
+    newer = []
+    if wishes.toolkit.update and current:
+        ranked = sorted((it for it in wanted if it.version >= current), key=lambda it: _rank(it, planned, None))
+        for choice in installs(list(takewhile(lambda offer: offer.version != current, ranked))):
+            there = next((it for it in found if it.state.version == choice.state.version), choice)
+            newer.append(replace(there, standing=Standing.CURRENT))
+    found += installs(sorted(wanted, key=lambda offer: _rank(offer, planned, current)))
     if not found:
         versions = (offer.version for offer in every)
         where = f"for {planned.title}" + f" from the source {wishes.toolkit_source}" * (wishes.toolkit_source != "auto")
-        raise CudafitError(not_offered("cuda_toolkit_version", wishes.toolkit.pin, where, versions))
+        raise CudafitError(not_offered("cuda_toolkit_version", wishes.toolkit, where, versions))
     # A series that is kept is not installed again to escape a finding: it would raise the same one.
     kept = {choice.state.version.series for choice in found if choice.action == "keep"}
-    return [choice for choice in found if choice.action == "keep" or choice.state.version.series not in kept]
+    return [*newer, *(it for it in found if it.action == "keep" or it.state.version.series not in kept)]
+
+
+def offers_of(planned: PlannedHost, wishes: Wishes, version: Version) -> dict[str, Download | None]:
+    """The sources that have this release, each with its file if it is one."""
+    return {offer.source: offer.download for offer in _offers(planned, wishes) if offer.version == version}
 
 
 def _taken_series(host: Snapshot, wishes: Wishes) -> set[Version]:
@@ -120,7 +134,7 @@ def _can_keep(host: Snapshot, toolkit: Toolkit, wishes: Wishes) -> bool:
     pin, record = wishes.toolkit.pin, host.managed.get("toolkit")
     if pin and not (toolkit.version.within(pin) and len(toolkit.version.parts) >= len(pin.parts)):
         return False
-    if wishes.toolkit_source not in ("auto", toolkit.source):
+    if wishes.toolkit_source not in ("auto", toolkit.source) or not wishes.toolkit.is_reached_by(toolkit.version):
         return False
     if record and record.version and record.version.series == toolkit.version.series:
         narrower = COMPONENTS[: COMPONENTS.index(wishes.components)]
@@ -153,7 +167,7 @@ def _forecast(planned: PlannedHost, wishes: Wishes) -> Iterator[Version]:
     versions = [row.version for row in RELEASES if first <= row.version and not (last and row.version.series > last)]
     yield from versions
     # The index is read next, and only it can say that a pin does not exist.
-    pin = wishes.toolkit.pin
+    pin = max(wishes.toolkit.named, default=None)
     if wishes.install and pin and not any(version.within(pin) for version in versions):
         known = [row.version for row in RELEASES if row.version.within(pin)]
         if known or (pin.major <= RELEASES[-1].version.major + 1 and pin.major >= first.major):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from ..base.paths import DEFAULT_CACHE
 from ..base.version import Version
-from ..model import additions, spelling, target
+from ..model import additions, spelling, target, values
 from ..model.additions import Additions
+from ..model.minimum import Minimum, read_minimum
 from ..model.spelling import BadSetting
 from ..workloads.build import Workload
 from ..workloads.declared import read_workload
@@ -32,6 +33,7 @@ VARIABLES = {
     "os": "cudafit_os",
     "ignore_gpus": "cudafit_ignore_gpus",
     "checksums": "cudafit_checksums",
+    "update": "cudafit_update",
     **additions.VARIABLES,
 }
 COMPONENTS = ("runtime", "compiler", "full")  # each includes those before it
@@ -54,6 +56,17 @@ class Wish:
     none: bool = False
     download: Download | None = None
     longer: str | None = None  # what an unquoted pin may have been before YAML took its last zero
+    minimum: Minimum | None = None  # in place of a pin
+    update: bool = False  # an installed release gives way to a newer one
+
+    @property
+    def stated(self) -> Version | Minimum | None:
+        return self.pin or self.minimum
+
+    @property
+    def named(self) -> tuple[Version, ...]:
+        """The versions that the user wrote."""
+        return self.minimum.releases if self.minimum else (self.pin,) if self.pin else ()
 
     @property
     def is_exact(self) -> bool:
@@ -61,7 +74,10 @@ class Wish:
         return bool(self.pin and len(self.pin.parts) > 1)
 
     def allows(self, version: Version) -> bool:
-        return self.pin is None or version.within(self.pin)
+        return (self.pin is None or version.within(self.pin)) and self.is_reached_by(version)
+
+    def is_reached_by(self, version: Version) -> bool:
+        return self.minimum is None or version in self.minimum
 
 
 @dataclass(frozen=True)
@@ -95,9 +111,10 @@ def read_wishes(arguments: Mapping[str, Any]) -> Wishes:
     def choice(name: str, *allowed: str) -> str:
         return spelling.choice(arguments.get(name), VARIABLES[name], allowed)
 
-    driver, toolkit, cudnn = (_layer(arguments, layer) for layer in _RELEASE_PARTS)
-    if toolkit.none and cudnn.pin:
-        message = f"cudnn_version is {cudnn.pin}, but cuDNN needs a toolkit, and cuda_toolkit_version is none."
+    updated = values.updated_layers(arguments.get("update"))
+    driver, toolkit, cudnn = (replace(_layer(arguments, it), update=it in updated) for it in _RELEASE_PARTS)
+    if toolkit.none and cudnn.stated:
+        message = f"cudnn_version is {cudnn.stated}, but cuDNN needs a toolkit, and cuda_toolkit_version is none."
         raise BadSetting(message, "set both to none, or neither.")
     source = choice("driver_source", "auto", "distribution", "nvidia", "runfile", "host")
     if driver.download and source not in ("auto", "runfile"):
@@ -148,13 +165,13 @@ def _layer(arguments: Mapping[str, Any], layer: str) -> Wish:
     if (layer, word) == ("driver", "none"):
         raise BadSetting(f"{variable} is none.", "to leave the driver alone, set nvidia_driver_source: host.")
     if word == "latest":
-        raise BadSetting(
-            f"{variable} is latest.", "set it to auto, which takes the newest version that fits.", ["auto"]
-        )
-    pin = None if word in ("auto", "none") else spelling.version(value, variable, layer)
+        fix = f"set it to auto, and cudafit_update to {layer}, which takes the newest release that fits."
+        raise BadSetting(f"{variable} is latest.", fix, ["auto"])
+    minimum = read_minimum(value, variable, layer)
+    pin = None if minimum or word in ("auto", "none") else spelling.version(value, variable, layer)
     if not arguments.get(f"{layer}_download"):
         pin = spelling.toolkit_release(pin) if pin and layer == "toolkit" else pin
-        return Wish(pin, word == "none", longer=spelling.may_have_lost_zero(value, layer))
+        return Wish(pin, word == "none", longer=spelling.may_have_lost_zero(value, layer), minimum=minimum)
     if not pin or len(pin.parts) < _RELEASE_PARTS[layer]:
         raise BadSetting(f"{source} is set, but {variable} is {word}.", f"set {variable} to that file's full version.")
     return Wish(pin, download=_download(arguments[f"{layer}_download"], source))

@@ -12,6 +12,9 @@ from typing import Any
 
 from ..base.findings import CudafitError, Finding, Severity
 from ..base.paths import PROOF_COMMANDS
+from ..host import proofs
+from ..host.changes import Host
+from ..host.machine import Machine
 from ..report.document import build
 from ..report.record import HostRecord
 from ..report.terminal import lines
@@ -59,9 +62,10 @@ def _report(options: Mapping[str, Any]) -> dict[str, Any]:
             message = f"The project's environment, {pairing.pop(PROJECT)}, is another user's, and was not proved."
             record.notes.append(Finding("project-skipped", message, "use sudo.", Severity.NOTE).as_dict())
         request = Request(options, pairing, options.get("cudnn"), commands, expects_toolkit=True)
-        record.succeeded("cuda_proof", prove(request))
+        record.succeeded("cuda_proof", result := prove(request))
     except CudafitError as error:
-        record.failed("cuda_proof", "the proof", error.result())
+        record.failed("cuda_proof", "the proof", result := error.result())
+    proofs.remember(Host(Machine()), result)
     return build([record.row(failed=bool(record.failure), unreachable=False, check_mode=False)], "cudafit-verify")
 
 

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..base.findings import CudafitError, Finding
 from ..base.paths import PROOF
+from ..host import proofs
 from ..host.changes import Host
 from ..model.plan import Cupy, plain
 from . import stack_files, verify_command
 from .run import AFTER_INSTALL, Request, prove
 
 
-def prove_and_keep(host: Host, request: Request, has_environment: Callable[[Host, Cupy], bool]) -> dict[str, Any]:
+def prove_and_keep(
+    host: Host,
+    request: Request,
+    has_environment: Callable[[Host, Cupy], bool],
+    downloads: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
     def equip(cupy: Cupy, cudnn: str | None) -> None:
         if not has_environment(host, cupy):
             message = f"{PROOF} does not hold {cupy.package} {cupy.version}."
@@ -24,4 +30,10 @@ def prove_and_keep(host: Host, request: Request, has_environment: Callable[[Host
         verify_command.install(host, request.options, pairing, cudnn, request.commands)
 
     stack_files.give_up_damaged_environment(host)
-    return prove(request, equip)
+    try:
+        result = prove(request, equip)
+    except CudafitError as error:
+        proofs.remember(host, error.result(), downloads)
+        raise
+    proofs.remember(host, result, downloads)
+    return result

@@ -11,9 +11,11 @@ from ..host.changes import Host
 from ..host.login import find_user
 from ..host.machine import Machine
 from ..model.plan import Cupy, read_cupy
+from ..model.snapshot import read_snapshot
 from ..model.spelling import normalize_setting
 from ..model.target import entries
 from ..probe.host import probe
+from ..rules import pending
 from ..rules.after_install import reworded
 from ..rules.judge import judge
 from . import device_query, nx, stack_files
@@ -157,7 +159,9 @@ def _pairing(snapshot: Data, arguments: Mapping[str, Any]) -> Data:
     result = judge(snapshot, arguments)
     if result["verdict"] == "broken":
         raise CudafitError(*map(Finding.from_dict, result["findings"]), **result)
-    return result
+    # What is proved now may not hold after the next boot.
+    later = [it.finding.as_dict() for it in pending.reboot(read_snapshot(snapshot)) if not result["image_build"]]
+    return {**result, "findings": [*result["findings"], *later]}
 
 
 def _cupy(pairing: Data, toolkit: Data) -> Cupy:

@@ -20,7 +20,7 @@ _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def build(rows: Sequence[Data], playbook: str) -> Data:
-    hosts = sorted(_clean(rows), key=lambda host: (_ORDER.index(host["status"]), _natural(host["name"])))
+    hosts = sorted(clean(rows), key=lambda host: (_ORDER.index(host["status"]), natural(host["name"])))
     for host in hosts:
         host["flags"] = []
     for host, finding in (*slow_gpus(hosts), *drifted(hosts)):
@@ -81,13 +81,13 @@ def rate(tflops: float) -> str:
     return f"{tflops:.0f}" if tflops >= 100 else f"{tflops:.3g}"
 
 
-def _natural(name: str) -> list[Any]:
+def natural(name: str) -> list[Any]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", name))]
 
 
-def _clean(value: Any) -> Any:
+def clean(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {_clean(key): _clean(item) for key, item in value.items()}
+        return {clean(key): clean(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return [_clean(item) for item in value]
+        return [clean(item) for item in value]
     return redact(_UNPRINTABLE.sub(" ", value)) if isinstance(value, str) else value

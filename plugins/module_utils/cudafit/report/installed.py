@@ -6,7 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-LAYERS = ("driver", "toolkit", "cudnn")
+from ..model import stack
+from ..model.values import STACK
+
+LAYERS = STACK
 # Each of these checks its own result, so once it has succeeded, the host has its layer as planned.
 _CHANGING = ("pinned_packages", "vendor_installer", "cuda_config")
 
@@ -18,10 +21,8 @@ class Installed:
     known: dict[str, str | None] = field(default_factory=dict)
 
     def probed(self, snapshot: Mapping[str, Any]) -> None:
-        active = (toolkit for toolkit in snapshot.get("toolkits") or () if toolkit.get("active"))
-        parts = (snapshot.get("driver"), next(active, None), next(iter(snapshot.get("cudnn") or ()), None))
         self.known = {}
-        for layer, part in zip(LAYERS, parts):
+        for layer, part in stack.parts(snapshot).items():
             if not part or "version" in part or part.get("loaded"):
                 self.known[layer] = part.get("version", part.get("loaded")) if part else None
 

@@ -10,6 +10,7 @@ from .record import Data
 _ELEMENTS = {
     "failed": "failure",
     "reboot-required": "failure",
+    "rolled-back": "failure",
     "unreachable": "error",
     "not-reached": "error",
     "unfinished": "error",

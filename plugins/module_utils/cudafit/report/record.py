@@ -14,7 +14,7 @@ from .installed import LAYERS, Installed
 Data = dict[str, Any]
 
 PASSING = ("verified", "driver-only", "unverified", "checked", "limited")
-FAILING = ("unfinished", "not-reached", "reboot-required", "unreachable", "failed")
+FAILING = ("unfinished", "not-reached", "reboot-required", "unreachable", "rolled-back", "failed")
 _PROOF = ("cuda_pairing", "cuda_device_check", "cudnn_check", "gemm_benchmark")
 _PRINTED_FINDING = re.compile(r"\[error\] ([a-z0-9-]+): (.*?)\s+Fix: (.*)", re.DOTALL)
 _SEVERITIES = [severity.value for severity in Severity]
@@ -34,6 +34,8 @@ class HostRecord:
     steps: dict[str, Data] = field(default_factory=dict)
     notes: list[Data] = field(default_factory=list)
     failure: list[Data] = field(default_factory=list)
+    undone: list[Data] = field(default_factory=list)  # the failure for which the host went back
+    service: list[Data] = field(default_factory=list)  # what became of its drain, and of going back
     directions: list[str] = field(default_factory=list)  # to Livebook
 
     def succeeded(self, action: str, result: Mapping[str, Any], layer: str | None = None) -> None:
@@ -49,7 +51,11 @@ class HostRecord:
         self.installed.step_succeeded(action, layer, _mapping(self.plan.get(layer or "")).get("version"))
         if action == "cuda_plan":
             # Its warnings are about the planned stack, and the pairing check repeats those that came true.
-            self.notes = [finding for finding in _findings(result) if finding["severity"] == "note"]
+            self.notes = [it for it in _findings(result) if it["severity"] == "note" or it["code"] == "no-way-back"]
+        if action == "cuda_maintenance" and result.get("go_back"):
+            self.undone, self.failure, self.steps = self.failure, [], {}
+        if action in ("cuda_maintenance", "cuda_drain"):
+            self.service += _findings(result)
         if action == "cuda_livebook":
             self.directions = list(result.get("next_steps") or ())
         if action == "cuda_pairing":
@@ -67,7 +73,8 @@ class HostRecord:
         parts = [result, *(item for item in result.get("results") or () if _mapping(item).get("failed"))]
         findings = [finding for part in parts for finding in _findings(part) or _printed(part)]
         if any(finding["severity"] == "error" for finding in findings):
-            self.failure = findings
+            # What fails while a failed host is put back in service does not hide why it failed.
+            self.failure = [*self.failure, *findings] if action.endswith(("_maintenance", "_drain")) else findings
         elif not self.failure:
             cause = " ".join(str(parts[-1].get(key) or "") for key in ("msg", "stderr", "censored")).strip()
             fix = "correct that cause and run again; -v shows more."
@@ -83,7 +90,8 @@ class HostRecord:
 
     def row(self, *, failed: bool, unreachable: bool, check_mode: bool, tagged: bool = False) -> Data:
         status, cause = self._end(failed, unreachable, check_mode, tagged)
-        found = [*cause, *(finding for step in self.steps.values() for finding in _findings(step)), *self.notes]
+        checked = (finding for step in self.steps.values() for finding in _findings(step))
+        found = [*self.undone, *cause, *self.service, *checked, *self.notes]
         unique = {(it["code"], it["message"]): {key: _short(redact(text)) for key, text in it.items()} for it in found}
         gpus, versions = self._gpus(), self._versions(status)
         return {
@@ -108,7 +116,7 @@ class HostRecord:
         if unreachable:
             return "unreachable", self.failure
         if failed:
-            return "reboot-required" if self.status == "reboot-required" else "failed", self.failure
+            return self.status if self.status in ("reboot-required", "rolled-back") else "failed", self.failure
         if self.status in PASSING:
             return self.status, []
         if self.failure and self.status in FAILING:

@@ -26,12 +26,12 @@ def table(report: Data, width: int | None = None) -> Iterator[tuple[str, str]]:
     rows = [["HOST", "STATUS", "GPU", "DRIVER", "CUDA", "CUDNN", *map(str.upper, kinds)]]
     rows += [_cells(host, kinds) for host in hosts]
     parts = [rows]
-    if width and max(map(len, _aligned(rows))) > width:
+    if width and max(map(len, aligned(rows))) > width:
         parts = [[[*row[:2], *row[3:6]] for row in rows], [[row[0], row[2], *row[6:]] for row in rows]]
-        if kinds and max(map(len, _aligned(parts[1]))) > width:
+        if kinds and max(map(len, aligned(parts[1]))) > width:
             parts[1:] = [[[row[0], row[2]] for row in rows], [[row[0], *row[6:]] for row in rows]]
     for part in parts:
-        yield from zip(_aligned(part), ["", *map(_tone, hosts)])
+        yield from zip(aligned(part), ["", *map(_tone, hosts)])
         yield "", ""
 
 
@@ -76,7 +76,7 @@ def _kinds(report: Data) -> list[str]:
     return [kind for kind in KINDS if any(slowest(host, kind) for host in report["hosts"])]
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows)]
     return ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
 

@@ -14,7 +14,7 @@ from ...packages.index import Index
 from ...packages.requests import Installed
 from ...packages.survey import Survey
 from ...packages.transaction import Request
-from .. import cache, library_users, loader, repair, trees
+from .. import cache, loader, repair, trees
 from ..claims import Claim, Offer
 from ..context import InstallContext
 from ..packaged import PackagedLayer
@@ -25,6 +25,7 @@ _COPIES = "cudnn-copies"
 
 class Cudnn(PackagedLayer):
     name = "cudnn"
+    title = "cuDNN"
     file_groups = ("cudnn", _COPIES)
     pin_groups = ("cudnn",)
 
@@ -48,11 +49,10 @@ class Cudnn(PackagedLayer):
             else:
                 yield Claim(_own_packages(context.host, installed), offer.blame)
 
-    def check_unused(self, context: InstallContext) -> None:
+    def replaced_libraries(self, context: InstallContext) -> str | None:
         """cuDNN loads most of its parts only when they are first used."""
-        if context.cudnn.action == "replace":
-            places = rf"(/usr/lib(64|/[\w-]+-gnu)|{CUDNN_ARCHIVES}/\S+|/usr/local/cuda\S+)"
-            library_users.require_none(context.host, "cuDNN", f"{places}/libcudnn")
+        places = rf"(/usr/lib(64|/[\w-]+-gnu)|{CUDNN_ARCHIVES}/\S+|/usr/local/cuda\S+)"
+        return f"{places}/libcudnn" if context.cudnn.action == "replace" else None
 
     def owns_package(self, context: InstallContext) -> Callable[[str, str], bool]:
         return lambda name, version: kinds.is_cudnn(name)

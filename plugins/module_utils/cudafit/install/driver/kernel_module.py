@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ...base.findings import CudafitError, Finding
-from ...base.paths import STALE_MODULE, HostPath
+from ...base.paths import NEW_DRIVER, STALE_MODULE, HostPath
 from ...base.version import Version
 from ...host.changes import Host
 from ...model.plan import PlannedDriver
@@ -64,11 +64,15 @@ def note_configuration(context: InstallContext, changed: Collection[HostPath]) -
                 host.run(["dracut", "--force", dracuts, release])
 
 
+def runs(host: Host, version: Version) -> bool:
+    return Version.leading(host.text(LOADED / "nvidia/version")) == version and not host.exists(STALE_MODULE)
+
+
 def load(host: Host, version: Version) -> str | None:
     """Gives the reason why only a reboot can finish this."""
-    running = Version.leading(host.text(LOADED / "nvidia/version"))
-    if running == version and not host.exists(STALE_MODULE):
+    if runs(host, version):
         return None
+    running = Version.leading(host.text(LOADED / "nvidia/version"))
     if users := gpu_users.find(host, nouveau=True):
         return f"The GPU is in use by {', '.join(users)}, so its kernel module cannot be changed now."
     with host.change("loaded module", f"{running or 'none'}\n", f"{version}\n"):
@@ -81,6 +85,7 @@ def load(host: Host, version: Version) -> str | None:
             if not output.ok:
                 raise load_failure.explain(host, version, name, output.text)
         host.remove(STALE_MODULE)
+        host.remove(NEW_DRIVER)
         dependent_modules.reload(host)
         # As root, this makes the device files that other users need.
         host.run(["nvidia-modprobe", "-u", "-c=0"], may_fail=True)

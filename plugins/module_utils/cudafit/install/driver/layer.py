@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain
 
 from ...base.findings import CudafitError
-from ...base.paths import HostPath
+from ...base.paths import MODULE_OPTIONS, NEW_DRIVER, HostPath
 from ...base.version import Version
 from ...catalog.drivers import first_broken_kernel
 from ...host import owned, records
@@ -44,6 +44,7 @@ _BOOT_ID = HostPath("/proc/sys/kernel/random/boot_id")
 
 class Driver(PackagedLayer):
     name = "driver"
+    title = "the driver"
     file_groups = ("driver", build_tools.GROUP)
     pin_groups = ("driver", fabric_manager.PIN_GROUP)
 
@@ -70,8 +71,17 @@ class Driver(PackagedLayer):
 
     def download(self, context: InstallContext) -> None:
         # What would stop the installation is said before the download, during which dnf imports a key.
-        _preflight(context)
+        if not context.options.drained_later:
+            gpu_users.require_none(context.host, f"Installing driver {context.driver.version}", monitors=False)
+        _check_signing_key(context)
         super().download(context)
+
+    def disturbs(self, context: InstallContext) -> bool:
+        host, wanted = context.host, context.driver
+        if host.platform.wsl or context.plan.image_build or not self.applies(context):
+            return False
+        options = next((file.content for file in self.files(context) if file.path == MODULE_OPTIONS), "")
+        return not wanted.kept or not kernel_module.runs(host, wanted.release) or host.text(MODULE_OPTIONS) != options
 
     def from_packages(self, context: InstallContext) -> None:
         host, wanted = context.host, context.driver
@@ -144,8 +154,9 @@ class Driver(PackagedLayer):
             self._repair(context)
         changed = owned.provide(host, self.name, files)
         kernel_module.note_configuration(context, changed)
-        reason = kernel_module.load(host, wanted.release) if present and not image_build else None
-        running = present and not reason and not image_build
+        loads = present and not image_build
+        reason = (_shared_reboot(context) or kernel_module.load(host, wanted.release)) if loads else None
+        running = loads and not reason
         if running:
             fabric_manager.load_modules(host, wanted)
         if present and wanted.fabric_manager:
@@ -153,10 +164,7 @@ class Driver(PackagedLayer):
         if running and any(path.name == services.PERSISTENCE for path in changed):
             on = any(file.path.name == services.PERSISTENCE for file in files)
             host.run(["nvidia-smi", "-pm", str(int(on))], may_fail=True)
-        if not reason:
-            return None
-        users = gpu_users.find(host, nouveau=True)
-        return Reboot(reason, reboot_obstacle(users, host.text(_BOOT_ID), context.options.controller_boot_id))
+        return Reboot(reason, _reboot_obstacle(context)) if reason else None
 
     def mend(self, context: InstallContext) -> None:
         host, wanted = context.host, context.driver
@@ -229,12 +237,30 @@ def reboot_obstacle(users: Sequence[str], boot_id: str, controller_boot_id: str 
     return f"A reboot would end {', '.join(users)}." if users else ""
 
 
+def _reboot_obstacle(context: InstallContext) -> str:
+    users = gpu_users.find(context.host, nouveau=True)
+    return reboot_obstacle(users, context.host.text(_BOOT_ID), context.options.controller_boot_id)
+
+
+def _shared_reboot(context: InstallContext) -> str | None:
+    """A proof on a kernel that is about to be replaced would say little about the new driver."""
+    host, coming = context.host, context.driver.kernel_releases[-1:]
+    is_pending = coming not in ([], [host.machine.kernel]) and host.exists(NEW_DRIVER)
+    if is_pending and context.options.may_reboot and not _reboot_obstacle(context):
+        return f"Driver {context.driver.release} is to be proved on kernel {coming[0]}, which boots next."
+    return None
+
+
 def _is_for_another_kernel(package: str, releases: Sequence[str]) -> bool:
     return bool(re.match(r"linux-.*-\d+\.\d+\.\d+-\d+-", package)) and not package.endswith(tuple(releases))
 
 
 def _preflight(context: InstallContext) -> None:
     gpu_users.require_none(context.host, f"Installing driver {context.driver.version}")
+    _check_signing_key(context)
+
+
+def _check_signing_key(context: InstallContext) -> None:
     if context.options.signing_key:
         signing.check(context.host, context.options.signing_key)
 
@@ -265,6 +291,7 @@ def _begin_swap(context: InstallContext) -> None:
     gpu_users.require_none(context.host, f"Installing driver {context.driver.version}")
     records.mark(context.host, "driver", context.driver, complete=False)
     kernel_module.mark_stale(context.host)
+    context.host.write(NEW_DRIVER, "")
 
 
 def _finish(context: InstallContext) -> None:

@@ -12,14 +12,14 @@ _IN_START_ORDER = ("nvidia-persistenced.service", FABRIC_MANAGER, PERSISTENCE)
 
 
 def stop(host: Host) -> None:
-    if _booted(host):
+    if is_booted(host):
         for unit in reversed(_IN_START_ORDER):
             host.run(["systemctl", "stop", unit], may_fail=True)
 
 
 def restart(host: Host) -> None:
     """The pairing check reports a unit that matters and did not come up."""
-    if _booted(host):
+    if is_booted(host):
         host.run(["systemctl", "daemon-reload"], may_fail=True)
         for unit in _IN_START_ORDER:
             if host.ask(["systemctl", "is-enabled", unit], may_fail=True).ok:
@@ -30,11 +30,11 @@ def ensure(host: Host, unit: str, *, start: bool) -> None:
     if not host.link_target(WANTED / unit):
         with host.change(unit, "disabled\n", "enabled\n"):
             host.run(["systemctl", "enable", unit])
-    if start and _booted(host) and not host.ask(["systemctl", "is-active", unit], may_fail=True).ok:
+    if start and is_booted(host) and not host.ask(["systemctl", "is-active", unit], may_fail=True).ok:
         with host.change(unit, "stopped\n", "running\n"):
             host.run(["systemctl", "daemon-reload"])
             host.run(["systemctl", "start", unit], may_fail=True)
 
 
-def _booted(host: Host) -> bool:
+def is_booted(host: Host) -> bool:
     return host.is_folder(HostPath("/run/systemd/system"))

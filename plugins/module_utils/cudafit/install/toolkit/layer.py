@@ -17,7 +17,7 @@ from ...packages.index import Index
 from ...packages.requests import Installed
 from ...packages.survey import Survey
 from ...packages.transaction import Request
-from .. import cache, library_users, loader, repair
+from .. import cache, loader, repair
 from ..claims import Claim, Offer
 from ..context import InstallContext
 from ..packaged import PackagedLayer
@@ -27,6 +27,7 @@ from .configuration import DEFAULT_LINK
 
 class Toolkit(PackagedLayer):
     name = "toolkit"
+    title = "the toolkit"
     file_groups = ("toolkit", "environment")
     pin_groups = ("toolkit-", "nccl", "nvshmem")
 
@@ -57,9 +58,12 @@ class Toolkit(PackagedLayer):
                 yield Claim(_removal(context.host, wanted), offer.blame)
             yield Claim(session.tools(_missing_compiler(context.host, wanted)), offer.blame)
 
-    def check_unused(self, context: InstallContext) -> None:
-        if context.toolkit.action == "replace":
-            library_users.require_none(context.host, "the toolkit", rf"{context.toolkit.path}/\S+/lib")
+    def replaced_libraries(self, context: InstallContext) -> str | None:
+        return rf"{context.toolkit.path}/\S+/lib" if context.toolkit.action == "replace" else None
+
+    def disturbs(self, context: InstallContext) -> bool:
+        wanted, host = context.toolkit, context.host
+        return not wanted.kept or (wanted.has_own_tree and host.resolve(DEFAULT_LINK) != host.resolve(wanted.path))
 
     def owns_package(self, context: InstallContext) -> Callable[[str, str], bool]:
         return requests.in_toolkit(context.toolkit)

@@ -1,0 +1,1 @@
+../../plugins/callback/cudafit_fleet_status.py
