@@ -8,14 +8,15 @@
     __cuda_drain_can_go_back: "{{ __cuda_drain_may_go_back }}"
   tags: [always]
 
-- name: Go back to the stack that last passed
-  when: __cuda_drain_going_back
-  block:
-    - name: Note that no further batch may start
-      ansible.builtin.set_fact:
-        __cuda_drain_went_back: true
-      tags: [always]
+- name: Note that the host goes back, and that no further batch may start
+  ansible.builtin.set_fact:
+    __cuda_drain_went_back: true
+  when: __cuda_drain_host.go_back
+  tags: [always]
 
+- name: Go back to the stack that last passed
+  when: __cuda_drain_went_back is defined
+  block:
     - name: Plan and install the earlier stack
       ansible.builtin.import_tasks: install.yml
       vars:

@@ -10,10 +10,9 @@
   become: "{{ __cuda_host_become }}"
   register: __cuda_drain_host
 
-- name: Remember that decision
+- name: Remember that this has been decided
   ansible.builtin.set_fact:
     __cuda_drain_begun: false
-    __cuda_drain_going_back: "{{ __cuda_drain_host.go_back }}"
     cudafit_status: "{{ __cuda_drain_host.status | default(omit) }}"
 
 - name: Run your tasks that resume the host
