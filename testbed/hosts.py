@@ -240,7 +240,7 @@ class Host:
         if platform not in PLATFORMS:
             raise ValueError(f"Unknown platform {platform}. Choose from {', '.join(PLATFORMS)}.")
         system = PLATFORMS[platform]
-        real = system.os == "debian"
+        real = system.real
         kind = "container" if container else system.kind
         instance = instance or ("m5.large" if real or container else "rtx4090" if kind == "wsl" else "g4dn.xlarge")
         description = hardware.describe(instance, kind)

@@ -2,6 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+_TITLES = {
+    "ubuntu": "Ubuntu",
+    "amzn": "Amazon Linux",
+    "debian": "Debian GNU/Linux",
+    "rhel": "Red Hat Enterprise Linux",
+    "rocky": "Rocky Linux",
+    "almalinux": "AlmaLinux",
+}
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -32,7 +41,20 @@ class Platform:
 
     @property
     def title(self):
-        return f"{({'ubuntu': 'Ubuntu', 'amzn': 'Amazon Linux'}).get(self.os, 'Debian GNU/Linux')} {self.version}"
+        return f"{_TITLES[self.os]} {self.version}"
+
+    @property
+    def major(self):
+        return self.version.partition(".")[0]
+
+    @property
+    def rpm(self):
+        return self.os not in ("ubuntu", "debian")
+
+    @property
+    def real(self):
+        """Whether it is the base image as it is."""
+        return self.name == "debian12"
 
     def kernel(self, wanted=None):
         """The first kernel whose release starts or ends with `wanted`."""
@@ -47,6 +69,12 @@ def _ubuntu(version, codename, glibc, python, compilers, kernel_gcc, releases):
     name = f"ubuntu{version.replace('.', '')}"
     kernels = tuple(Kernel(release, kernel_gcc) for release in releases)
     return Platform(name, "ubuntu", version, codename, glibc, (python,), compilers, kernels, "ubuntu", (name,))
+
+
+def _enterprise(os, version, glibc, python, gcc, user, releases):
+    major = version.partition(".")[0]
+    kernels = tuple(Kernel(f"{release}.x86_64", gcc) for release in releases)
+    return Platform(os + major, os, version, "Simulated", glibc, (python,), (gcc,), kernels, user, (f"rhel{major}",))
 
 
 FOCAL = _ubuntu(
@@ -84,6 +112,21 @@ AMZN2023 = Platform(
     ),
     "ec2-user", ("amzn2023",),
 )  # fmt: skip
+RHEL8 = _enterprise(
+    "rhel", "8.10", "2.28", "3.6", "8.5.0", "ec2-user", ("4.18.0-553.8.1.el8_10", "4.18.0-553.58.1.el8_10")
+)
+# The image is one minor release behind the repositories.
+ROCKY9 = _enterprise(
+    "rocky", "9.5", "2.34", "3.9", "11.5.0", "rocky", ("5.14.0-503.14.1.el9_5", "5.14.0-570.58.1.el9_6")
+)
+ALMA10 = _enterprise(
+    "almalinux", "10.0", "2.39", "3.12", "14.2.1", "ec2-user", ("6.12.0-55.9.1.el10_0", "6.12.0-55.40.1.el10_0")
+)
+TRIXIE = Platform(
+    "debian13", "debian", "13", "trixie", "2.41", ("3.13",), ("14.2.0", "13.3.0", "12.4.0"),
+    (Kernel("6.12.48+deb13-cloud-amd64", "14.2.0"), Kernel("6.12.57+deb13-cloud-amd64", "14.2.0")),
+    "admin", ("debian13",),
+)  # fmt: skip
 WSL2 = replace(
     JAMMY,
     name="wsl2",
@@ -116,5 +159,8 @@ DEBIAN12 = Platform("debian12", "debian", "12", "bookworm", "2.36", (), (), (), 
 
 PLATFORMS = {
     platform.name: platform
-    for platform in (FOCAL, JAMMY, NOBLE, RESOLUTE, AMZN2, AMZN2023, WSL2, WSL2_RESOLUTE, COLAB, DEBIAN12)
-}
+    for platform in (
+        FOCAL, JAMMY, NOBLE, RESOLUTE, AMZN2, AMZN2023, RHEL8, ROCKY9, ALMA10, TRIXIE,
+        WSL2, WSL2_RESOLUTE, COLAB, DEBIAN12,
+    )
+}  # fmt: skip

@@ -30,7 +30,7 @@ def system(version):
     def build(folder):
         _copy(version, folder)
         library = folder / f"lib/python{version}"
-        if version not in ("2.7", "3.7"):
+        if version not in ("2.7", "3.6", "3.7"):
             compileall = ["-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", library]
             fetch.run(folder / f"bin/python{version}", *compileall)
         # Ubuntu's venv cannot install pip until the package python3-venv brings this folder.

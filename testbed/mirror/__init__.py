@@ -5,7 +5,7 @@ import json
 
 from .. import fetch
 from ..gpu import build
-from . import amazon, colab, debs, downloads, keys, nvidia, real, releases, rpms, ubuntu, wheels
+from . import amazon, colab, debs, downloads, enterprise, keys, nvidia, real, releases, rpms, trixie, ubuntu, wheels
 
 SOURCES = fetch.source_digest(
     "mirror/*.py", "mirror/installers/*", "gpu/*.*", "gpu/c/*", "guest/bin/make-module", "platforms.py", "pythons.py"
@@ -15,9 +15,9 @@ SOURCES = fetch.source_digest(
 def sections(platform):
     """The folders that a host of this platform can download from."""
     pythons = _section("pythons", _with_digests(downloads.write_pythons))
-    if platform.os == "debian":
+    if platform.real:
         return [pythons, real.section()]
-    rpm, versions = platform.os == "amzn", sorted({"3.9", "3.11", *platform.pythons})
+    rpm, versions = platform.rpm, sorted({"3.9", "3.11", *platform.pythons})
     return [
         pythons,
         _section("downloads", _with_digests(downloads.write_vendor_files)),
@@ -36,6 +36,7 @@ def trust(folders):
     lists = [json.loads(path.read_text()) for folder in folders for path in folder.glob("digests.json")]
     signers = {name: nvidia.signer(name) for name in (*releases.REPOSITORIES, "debian12")}
     signers["libnvidia-container"] = "container"
+    signers |= {f"epel{major}": "epel" for major in (8, 9, 10)}
     return {
         "cudafit_checksums": {name: digest for digests in lists for name, digest in digests.items()},
         "cudafit_signing_keys": {name: keys.fingerprint(signer) for name, signer in signers.items()},
@@ -48,6 +49,11 @@ def preinstalled(platform, kernel):
     def write(folder):
         if platform.os == "amzn":
             rpms.write(amazon.preinstalled(platform, kernel), folder)
+        elif platform.rpm:
+            rpms.write(enterprise.preinstalled(platform, kernel), folder)
+        elif platform.codename == "trixie":
+            for package in trixie.preinstalled(kernel):
+                debs.write(package, folder)
         elif platform.os == "ubuntu":
             is_colab = platform.name == "colab"
             for package in colab.preinstalled(platform) if is_colab else ubuntu.preinstalled(platform, kernel):
@@ -87,5 +93,11 @@ def _distribution(root, platform):
         rpms.repository(
             root / f"cdn.amazonlinux.com/{platform.version}/x86_64", amazon.packages(platform), "distribution"
         )
+    elif platform.rpm:
+        enterprise.write(root, platform)
+    elif platform.codename == "trixie":
+        debs.archive(root / trixie.ADDRESS, trixie.packages(platform), "trixie", "Debian", trixie.COMPONENTS)
+        # Debian 13's apt refuses the SHA-1 in that repository's key. This older apt refuses it only in a signature.
+        nvidia.cuda_repository(root, "debian12", [], digest="SHA1")
     else:
         debs.archive(root / "archive.ubuntu.com/ubuntu", ubuntu.packages(platform), platform.codename)

@@ -20,7 +20,7 @@ _EMPTY = (
 
 def packages(platform):
     kernels = [package for kernel in platform.kernels for package in _kernel_packages(platform, kernel)]
-    return [*_base(platform), *kernels, *_tools(platform)]
+    return [*_base(platform), *kernels, *tools(platform, f"1.amzn{platform.version}")]
 
 
 def preinstalled(platform, kernel):
@@ -28,9 +28,12 @@ def preinstalled(platform, kernel):
 
 
 def _base(platform):
-    version = f"1-1.amzn{platform.version}"
+    return base(f"1-1.amzn{platform.version}", platform.version)
+
+
+def base(version, release):
     return [
-        Package("system-release", version, provides=f"/bin/sh, system-release(releasever) (= {platform.version})"),
+        Package("system-release", version, provides=f"/bin/sh, system-release(releasever) (= {release})"),
         Package("dracut", version, files={"/usr/bin/dracut": stand_in("dracut")}),
         Package("grubby", version, files={"/usr/sbin/grubby": stand_in("grubby")}),
         *(Package(name, version) for name in _PRESENT),
@@ -44,40 +47,49 @@ def _kernel_packages(platform, kernel):
     # Later kernels have an epoch, which keeps an early 6.12's headers from being an update of 6.1's.
     version = version if early or platform.version == "2" else f"1:{version}"
     compiler = f"{_prefix(platform, kernel.gcc)}gcc (GCC) {kernel.gcc} 20230707 (Red Hat {kernel.gcc}-1)"
-    several, hooks = "installonlypkg(kernel)", system.kernel_hooks("postinst.d", release)
+    several = "installonlypkg(kernel)"
     # Amazon Linux 2023 leaves drm, which the driver's module links to, to modules-extra.
     settings = "" if platform.version == "2" else "CONFIG_DRM=m\n"
-    image = Package(
-        name,
-        version,
-        "dracut",
-        {**system.kernel_image(kernel, compiler, settings), f"/lib/modules/{release}/build": Link(tree)},
-        f"{several}, {exactly(release, 'kernel-uname-r')}",
-        after_install=f"depmod {release}\ndracut -f --kver {release}\n{hooks} || :",
-        before_removal=f"rm -f /boot/initramfs-{release}.img\n{system.kernel_hooks('prerm.d', release)}",
-    )
     headers = under(tree, system.kernel_headers(kernel, compiler, settings))
     stem = "kernel" if early else name
     made = [
-        image,
+        image(name, version, kernel, compiler, settings),
         Package(f"{stem}-devel", version, "", headers, f"{several}, {exactly(release, 'kernel-devel-uname-r')}"),
         Package(f"{stem}-headers", version),
     ]
     if platform.version != "2":
         made.append(Package(f"{stem}-modules-extra-common", version))
-        drm = {f"/lib/modules/{release}/kernel/drivers/gpu/drm/drm.ko": system.module("drm", "", "GPL", release)}
-        extra = {**drm, **infiniband.modules(release)}
-        needs, script = exactly(version, name), f"depmod {release}"
+        needs, extra, script = exactly(version, name), extra_modules(release), f"depmod {release}"
         made.append(Package(f"{name}-modules-extra", version, needs, extra, several, after_install=script))
     return made
+
+
+def image(name, version, kernel, compiler, settings):
+    release = kernel.release
+    build = {f"/lib/modules/{release}/build": Link(f"/usr/src/kernels/{release}")}
+    hooks = system.kernel_hooks("postinst.d", release)
+    return Package(
+        name,
+        version,
+        "dracut",
+        {**system.kernel_image(kernel, compiler, settings), **build},
+        f"installonlypkg(kernel), {exactly(release, 'kernel-uname-r')}",
+        after_install=f"depmod {release}\ndracut -f --kver {release}\n{hooks} || :",
+        before_removal=f"rm -f /boot/initramfs-{release}.img\n{system.kernel_hooks('prerm.d', release)}",
+    )
+
+
+def extra_modules(release):
+    drm = {f"/lib/modules/{release}/kernel/drivers/gpu/drm/drm.ko": system.module("drm", "", "GPL", release)}
+    return {**drm, **infiniband.modules(release)}
 
 
 def _prefix(platform, version):
     return "" if version == platform.compilers[0] else f"gcc{number(version)[0]}-"
 
 
-def _tools(platform):
-    revision, made = f"1.amzn{platform.version}", []
+def tools(platform, revision):
+    made = []
     for version in platform.compilers:
         prefix = _prefix(platform, version)
         name = prefix.rstrip("-") or "gcc"

@@ -57,14 +57,13 @@ def write(package, folder):
     return path, control
 
 
-def flat_repository(folder, packages, signer, origin, label):
+def flat_repository(folder, packages, signer, origin, label, digest="SHA512"):
     index = _index(packages, folder, lambda path: f"./{path.name}")
-    release(folder, {"Packages": index}, signer, {"Origin": origin, "Label": label, "Architecture": "x86_64"})
+    release(folder, {"Packages": index}, signer, {"Origin": origin, "Label": label, "Architecture": "x86_64"}, digest)
 
 
-def archive(folder, packages, codename):
-    """Ubuntu's layout: one pool, and a suite for each pocket."""
-    components = ("main", "restricted", "universe")
+def archive(folder, packages, codename, origin="Ubuntu", components=("main", "restricted", "universe")):
+    """One pool, and a suite for each pocket."""
     for pocket in ("", "-updates", "-security"):
         indexes = {
             f"{component}/binary-amd64/Packages": _index(
@@ -74,7 +73,7 @@ def archive(folder, packages, codename):
             )
             for component in components
         }
-        fields = {"Origin": "Ubuntu", "Label": "Ubuntu", "Suite": codename + pocket, "Codename": codename}
+        fields = {"Origin": origin, "Label": origin, "Suite": codename + pocket, "Codename": codename}
         fields |= {"Architectures": "amd64", "Components": " ".join(components)}
         release(folder / "dists" / (codename + pocket), indexes, "distribution", fields)
 
@@ -109,7 +108,7 @@ def _index(packages, folder, address):
     return "\n".join(stanzas).encode()
 
 
-def release(folder, indexes, signer, fields):
+def release(folder, indexes, signer, fields, digest="SHA512"):
     indexes |= {f"{name}.gz": gzip.compress(text) for name, text in indexes.items()}
     lines = [f"{name}: {value}" for name, value in fields.items()]
     lines += [f"Date: {email.utils.formatdate(usegmt=True)}", "Acquire-By-Hash: no", "SHA256:"]
@@ -120,5 +119,12 @@ def release(folder, indexes, signer, fields):
     (folder / "Release").write_text("\n".join(lines) + "\n")
     with keys.Gpg() as gpg:
         gpg.use(signer)
-        gpg("--output", folder / "InRelease", "--clearsign", folder / "Release")
-        gpg("--output", folder / "Release.gpg", "--armor", "--detach-sign", folder / "Release")
+        gpg(f"--digest-algo={digest}", "--output", folder / "InRelease", "--clearsign", folder / "Release")
+        gpg(
+            f"--digest-algo={digest}",
+            "--output",
+            folder / "Release.gpg",
+            "--armor",
+            "--detach-sign",
+            folder / "Release",
+        )

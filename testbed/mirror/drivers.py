@@ -91,7 +91,7 @@ def fabric_manager(name, version, revision, needs=""):
     )
 
 
-def _driver_library(name, version, packaged):
+def driver_library(name, version, packaged):
     """From 620, all of Fabric Manager that follows the driver."""
     return Package(name, packaged, files={"/usr/lib/nvidia/fmdrv-version": f"{version}\n"})
 
@@ -140,12 +140,12 @@ def nvidia_debs(version):
         pin, virtual = {"/etc/apt/preferences.d/nvidia-driver-pin": _PIN.format(line)}, "nvidia-driver-pinning"
         made.append(Package(f"{virtual}-{line}", f"{version}-1", "", pin, virtual, virtual))
     if line >= 620:
-        return [*made, _driver_library("libnvidia-fmdrv1", version, meta)]
+        return [*made, driver_library("libnvidia-fmdrv1", version, meta)]
     return [*made, fabric_manager("nvidia-fabricmanager" + tail * (line < 580), version, "1")]
 
 
-def nvidia_rpms(version):
-    packaged, tree = f"3:{version}-1.amzn2023", f"/usr/src/nvidia-{version}"
+def nvidia_rpms(version, system_tag="amzn2023"):
+    packaged, tree = f"3:{version}-1.{system_tag}", f"/usr/src/nvidia-{version}"
 
     def package(name, needs=(), contents=None, more="", **options):
         return Package(name, packaged, join(exactly(f"3:{version}", *needs), more), contents or {}, **options)
@@ -180,6 +180,6 @@ def nvidia_rpms(version):
         meta = "nvidia-open" if flavor == "open" else "cuda-drivers"
         made += [module, package(meta, [module.name, "nvidia-driver", "nvidia-driver-cuda"])]
     if branch(version) >= 620:
-        return [*made, _driver_library("libnvidia-fmdrv", version, f"{version}-1.amzn2023")]
+        return [*made, driver_library("libnvidia-fmdrv", version, f"{version}-1.{system_tag}")]
     name = "nvidia-fabricmanager" if branch(version) >= 580 else "nvidia-fabric-manager"
     return [*made, Package(name, f"{version}-1", files=files.fabric_manager(version))]

@@ -11,6 +11,11 @@ from .. import fetch
 HOSTS = (
     "archive.ubuntu.com",
     "cdn.amazonlinux.com",
+    "cdn-aws.deb.debian.org",
+    "dl.fedoraproject.org",
+    "dl.rockylinux.org",
+    "repo.almalinux.org",
+    "rhui.test",
     "developer.download.nvidia.com",
     "developer.nvidia.com",
     "download.nvidia.com",
@@ -22,7 +27,7 @@ HOSTS = (
     "proxy.test",
     "wheels.test",
 )
-SIGNERS = ("distribution", "cuda-deb", "cuda-rpm", "retired", "container")
+SIGNERS = ("distribution", "cuda-deb", "cuda-rpm", "retired", "container", "epel")
 MODULE_SIGNER = "Simulated Canonical Kernel Module Signing"
 
 

@@ -1,9 +1,22 @@
 """NVIDIA's package repositories."""
 
-from . import debs, drivers, keys, libraries, nvidia_rpms, releases, resolute, rpms, toolkits
+from . import (
+    debs,
+    drivers,
+    enterprise_drivers,
+    keys,
+    libraries,
+    nvidia_rpms,
+    releases,
+    resolute,
+    rpms,
+    toolkits,
+    trixie,
+)
 from .package import Package
 
 HOST = "developer.download.nvidia.com"
+_OWN_KEYS = {"ubuntu2604": "60DF8A40.pub", "debian13": "8793F200.pub", "rhel10": "CDF6BA43.pub"}
 _PIN = "Package: nsight-compute\nPin: origin *ubuntu.com*\nPin-Priority: -1\n\nPackage: *\nPin: release l=NVIDIA CUDA\nPin-Priority: 600\n"  # noqa: E501
 
 
@@ -12,19 +25,35 @@ def address(name):
 
 
 def signer(name):
-    """ubuntu2604 has another key than the older apt repositories. Any other of the testbed's will do for it."""
-    return "cuda-rpm" if name.startswith("amzn") or name == "ubuntu2604" else "cuda-deb"
+    """The newest repositories have keys of their own. Any other of the testbed's will do for each."""
+    return "cuda-rpm" if is_rpm(name) != (name in _OWN_KEYS) else "cuda-deb"
+
+
+def key_file(name):
+    return _OWN_KEYS.get(name, "D42D0685.pub" if is_rpm(name) else "3bf863cc.pub")
+
+
+def is_rpm(name):
+    return name.startswith(("amzn", "rhel"))
+
+
+def _driver(name, version):
+    if name.startswith("rhel"):
+        return enterprise_drivers.packages(version, name.removeprefix("rhel"))
+    if name == "debian13":
+        return trixie.nvidia_packages(version)
+    return drivers.nvidia_rpms(version) if is_rpm(name) else drivers.nvidia_debs(version)
 
 
 def packages(name):
-    held, rpm = releases.REPOSITORIES[name], name.startswith("amzn")
+    held, rpm = releases.REPOSITORIES[name], is_rpm(name)
     made = []
     for toolkit in releases.TOOLKITS:
         if releases.within(toolkit.series, held.toolkits):
             made += toolkits.packages(toolkit, toolkits.components(toolkit), rpm, with_driver=name != "wsl-ubuntu")
     for version in releases.PACKAGED_DRIVERS:
         if held.branches[0] <= releases.branch(version) <= held.branches[1]:
-            made += drivers.nvidia_rpms(version) if rpm else drivers.nvidia_debs(version)
+            made += _driver(name, version)
     for version, builds in releases.CUDNN.items():
         if releases.within(version, held.cudnn):
             made += [package for cuda in builds for package in libraries.simulated_cudnn(version, cuda, rpm)]
@@ -33,7 +62,9 @@ def packages(name):
         builds = (build for build in releases.NCCL if releases.within(build[1], held.toolkits))
         made += [package for build in builds for package in libraries.nccl(*build, rpm)]
         made += [package for version in releases.NVSHMEM for package in libraries.nvshmem(version, rpm)]
-    return [*made, *resolute.nvidia_packages()] if name == "ubuntu2604" else made
+    if name.startswith("rhel"):
+        made += enterprise_drivers.helpers(name.removeprefix("rhel"))
+    return [*made, *resolute.nvidia_packages()] if name in ("ubuntu2604", "debian13") else made
 
 
 def keyring(name):
@@ -46,13 +77,13 @@ def keyring(name):
     return Package("cuda-keyring", "1.1-1", files=files)
 
 
-def cuda_repository(root, name, contents):
+def cuda_repository(root, name, contents, digest="SHA512"):
     folder = root / address(name)
-    if name.startswith("amzn"):
-        nvidia_rpms.write(folder, name, f"https://{address(name)}", contents)
+    if is_rpm(name):
+        nvidia_rpms.write(folder, name, f"https://{address(name)}", contents, signer(name), key_file(name))
     else:
-        debs.flat_repository(folder, [*contents, keyring(name)], signer(name), "NVIDIA", "NVIDIA CUDA")
-        (folder / ("60DF8A40.pub" if name == "ubuntu2604" else "3bf863cc.pub")).write_text(keys.armored(signer(name)))
+        debs.flat_repository(folder, [*contents, keyring(name)], signer(name), "NVIDIA", "NVIDIA CUDA", digest)
+        (folder / key_file(name)).write_text(keys.armored(signer(name)))
         (folder / "7fa2af80.pub").write_text(keys.armored("retired"))
         (folder / f"cuda-{name}.pin").write_text(_PIN)
 

@@ -1,4 +1,4 @@
-"""NVIDIA's CUDA repository for Amazon Linux."""
+"""NVIDIA's CUDA repository for Amazon Linux or Enterprise Linux."""
 
 import yaml
 
@@ -9,10 +9,10 @@ _MODULE = "nvidia-driver"
 _KERNEL_MODULES = {"kmod-nvidia-open-dkms": ("open-dkms", "open"), "kmod-nvidia-latest-dkms": ("latest-dkms", "dkms")}
 
 
-def write(folder, name, url, contents):
-    rpms.repository(folder, contents, "cuda-rpm", _module_data(contents))
-    (folder / "D42D0685.pub").write_text(keys.armored("cuda-rpm"))
-    definition = f"[cuda-{name}-x86_64]\nname=cuda\nbaseurl={url}\nenabled=1\ngpgcheck=1\ngpgkey={url}/D42D0685.pub\n"
+def write(folder, name, url, contents, signer, key_file):
+    rpms.repository(folder, contents, signer, "" if name == "rhel10" else _module_data(contents))
+    (folder / key_file).write_text(keys.armored(signer))
+    definition = f"[cuda-{name}-x86_64]\nname=cuda\nbaseurl={url}\nenabled=1\ngpgcheck=1\ngpgkey={url}/{key_file}\n"
     (folder / f"cuda-{name}.repo").write_text(definition)
 
 
@@ -24,7 +24,7 @@ def _module_data(contents):
         for kernel_module, (newest, suffix) in _KERNEL_MODULES.items():
             if package.name == kernel_module or package.name not in _KERNEL_MODULES:
                 for stream in (newest, f"{number}-{suffix}"):
-                    streams.setdefault(stream, []).append(f"{package.name}-{package.version}.x86_64")
+                    streams.setdefault(stream, []).append(f"{package.name}-{package.version}.{package.arch}")
     default = {"document": "modulemd-defaults", "version": 1, "data": {"module": _MODULE, "stream": "open-dkms"}}
     return yaml.safe_dump_all([*map(_stream, streams, streams.values()), default], explicit_start=True)
 

@@ -30,6 +30,7 @@ class Package:
     pocket: str = ""
     source: str = ""
     replaces: str = ""  # beside what it conflicts with
+    arch: str = "x86_64"  # of an rpm
 
 
 def join(*relations):

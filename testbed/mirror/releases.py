@@ -88,6 +88,11 @@ REPOSITORIES = {
     "ubuntu2604": Repository(("13.3", "14.0"), (595, 999), ("9.20", "10.0")),
     "wsl-ubuntu": Repository(("11.1", "13.3"), (0, 0), ("0", "0")),
     "amzn2023": Repository(("12.5", "14.0"), (555, 999), ("9.3", "10.0")),
+    # A part of what the real ones hold, because rpms are slow to build.
+    "rhel8": Repository(("12.8", "12.9"), (570, 580), ("9.10", "9.10")),
+    "rhel9": Repository(("12.4", "13.0"), (550, 620), ("9.3", "10.0")),
+    "rhel10": Repository(("13.0", "13.3"), (580, 595), ("9.20", "10.0")),
+    "debian13": Repository(("13.1", "14.0"), (590, 999), ("9.20", "10.0")),
 }
 
 

@@ -29,7 +29,7 @@ def write(packages, folder):
     batches = []
     for package in packages:
         claims = {package.name, *package.files}
-        batch = next((batch for batch in batches if not batch[0] & claims), None)
+        batch = next((batch for batch in batches if not batch[0] & claims and batch[1][0].arch == package.arch), None)
         if not batch:
             batches.append(batch := (set(), []))
         batch[0].update(claims)
@@ -41,7 +41,7 @@ def write(packages, folder):
             for package in batch:
                 write_tree(top / "root", package.files)
             (top / "batch.spec").write_text(_HEAD + "".join(map(_spec, batch)))
-            macros = [f"--define=_topdir {top}", f"--define=_dbpath {top}/db"]
+            macros = [f"--define=_topdir {top}", f"--define=_dbpath {top}/db", f"--target={batch[0].arch}"]
             fetch.run("rpmbuild", "-bb", "--nodeps", "--buildroot", top / "root", *macros, top / "batch.spec")
             for path in top.glob("RPMS/*/*.rpm"):
                 shutil.move(path, folder)

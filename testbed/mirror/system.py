@@ -1,6 +1,7 @@
 """What every distribution has: kernels, their headers, compilers and dkms."""
 
 import functools
+import re
 import struct
 import tempfile
 from pathlib import Path
@@ -11,7 +12,7 @@ from cryptography.hazmat.primitives.serialization import pkcs7
 
 from .. import fetch
 from . import keys
-from .package import STAND_INS, Package, read_tree, stand_in, under
+from .package import STAND_INS, Link, Package, read_tree, stand_in, under
 from .releases import number
 
 _MAKE_MODULE = Path(__file__).parents[1] / "guest/bin/make-module"
@@ -52,6 +53,36 @@ def kernel_hooks(folder, release):
     return f"[ ! -d /etc/kernel/{folder} ] || run-parts --exit-on-error --arg={release} /etc/kernel/{folder}"
 
 
+def deb_kernel(kernel, version, compiler_text):
+    """The packages of its image and of its headers."""
+    release, headers = kernel.release, f"linux-headers-{kernel.release}"
+    hooks = kernel_hooks("postinst.d", release)
+    return [
+        Package(
+            f"linux-image-{release}",
+            version,
+            "initramfs-tools",
+            merged_usr(kernel_image(kernel, compiler_text)),
+            after_install=f"depmod {release}\nupdate-initramfs -c -k {release}\n{hooks}",
+            before_removal=kernel_hooks("prerm.d", release),
+            after_removal=f"rm -f /boot/initrd.img-{release} /lib/modules/{release}/modules.*",
+        ),
+        Package(
+            headers,
+            version,
+            files={
+                **under(f"/usr/src/{headers}", kernel_headers(kernel, compiler_text)),
+                f"/usr/lib/modules/{release}/build": Link(f"/usr/src/{headers}"),
+            },
+            after_install=kernel_hooks("header_postinst.d", release),
+        ),
+    ]
+
+
+def merged_usr(files):
+    return {f"/usr{name}" if name.startswith("/lib/") else name: content for name, content in files.items()}
+
+
 def compiler(language, version):
     return f'#!/bin/sh\nexec {STAND_INS}/bin/compiler {language} {version} "$@"\n'
 
@@ -89,7 +120,7 @@ def _module_key():
 
 
 def _names_compiler(kernel):
-    return number(kernel.release.split("-")[0]) >= (4, 18)
+    return number(re.match(r"[\d.]+", kernel.release)[0]) >= (4, 18)
 
 
 def _banner(kernel, compiler_text):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from . import infiniband, resolute, system, ubuntu_drivers
-from .package import Link, Package, exactly, join, stand_in, under
+from .package import Link, Package, exactly, join, stand_in
 from .releases import number
 from .ubuntu_drivers import kernel_pocket, kernel_version
 
@@ -11,7 +11,7 @@ from .ubuntu_drivers import kernel_pocket, kernel_version
 def packages(platform):
     kernels = [package for kernel in platform.kernels for package in kernel_packages(platform, kernel)]
     own = resolute.packages() if platform.codename == "resolute" else []
-    return [*kernels, *_tools(platform), *ubuntu_drivers.packages(platform), *own]
+    return [*kernels, *tools(platform), *ubuntu_drivers.packages(platform), *own]
 
 
 def preinstalled(platform, kernel):
@@ -20,7 +20,7 @@ def preinstalled(platform, kernel):
     if platform.kind != "machine":
         return sudo
     wanted = (f"linux-image-{kernel.release}", f"linux-image-{kernel.flavor}")
-    return [*sudo, _initramfs_tools(), *(it for it in kernel_packages(platform, kernel) if it.name in wanted)]
+    return [*sudo, initramfs_tools(), *(it for it in kernel_packages(platform, kernel) if it.name in wanted)]
 
 
 def kernel_packages(platform, kernel):
@@ -28,29 +28,13 @@ def kernel_packages(platform, kernel):
     compiler = (
         f"x86_64-linux-gnu-gcc-{number(kernel.gcc)[0]} (Ubuntu {kernel.gcc}-1ubuntu1~{platform.version}) {kernel.gcc}"
     )
-    hooks = system.kernel_hooks("postinst.d", release)
     image, headers = f"linux-image-{release}", f"linux-headers-{release}"
     extra = f"linux-modules-extra-{release}"
     made = [
+        *system.deb_kernel(kernel, version, compiler),
         Package(
-            image,
-            version,
-            "initramfs-tools",
-            _merged_usr(system.kernel_image(kernel, compiler)),
-            after_install=f"depmod {release}\nupdate-initramfs -c -k {release}\n{hooks}",
-            before_removal=system.kernel_hooks("prerm.d", release),
-            after_removal=f"rm -f /boot/initrd.img-{release} /lib/modules/{release}/modules.*",
+            extra, version, image, system.merged_usr(infiniband.modules(release)), after_install=f"depmod {release}"
         ),
-        Package(
-            headers,
-            version,
-            files={
-                **under(f"/usr/src/{headers}", system.kernel_headers(kernel, compiler)),
-                f"/usr/lib/modules/{release}/build": Link(f"/usr/src/{headers}"),
-            },
-            after_install=system.kernel_hooks("header_postinst.d", release),
-        ),
-        Package(extra, version, image, _merged_usr(infiniband.modules(release)), after_install=f"depmod {release}"),
         Package(f"linux-image-{flavor}", version, image),
         Package(f"linux-headers-{flavor}", version, headers),
         Package(f"linux-{flavor}", version, exactly(version, f"linux-image-{flavor}", f"linux-headers-{flavor}")),
@@ -58,11 +42,7 @@ def kernel_packages(platform, kernel):
     return [replace(package, pocket=kernel_pocket(platform, kernel)) for package in made]
 
 
-def _merged_usr(files):
-    return {f"/usr{name}" if name.startswith("/lib/") else name: content for name, content in files.items()}
-
-
-def _initramfs_tools():
+def initramfs_tools():
     return Package(
         "initramfs-tools", "0.140ubuntu13", files={"/usr/sbin/update-initramfs": stand_in("update-initramfs")}
     )
@@ -73,7 +53,7 @@ def _venv(python):
     return Package(f"python{python}-venv", f"{python}.10-1", files=ensurepip, component="universe")
 
 
-def _tools(platform):
+def tools(platform):
     default, python = number(platform.compilers[0])[0], platform.pythons[0]
     made = []
     for version in platform.compilers:
@@ -89,7 +69,7 @@ def _tools(platform):
         made.append(Package(language, f"4:{default}.2.0-1ubuntu1", join(f"{language}-{default}", needs), links))
     return [
         *made,
-        _initramfs_tools(),
+        initramfs_tools(),
         system.cmake("3.22.1-1ubuntu1"),
         *infiniband.tools("libibumad3", "39.0-1"),
         *([Package("liburcu6", "0.11.1-2")] if platform.codename == "focal" else []),

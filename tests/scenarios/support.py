@@ -66,7 +66,7 @@ def changed(output):
 def packages(host):
     rpm = "rpm -qa --qf '%{NAME} %{VERSION}-%{RELEASE}\\n'"
     deb = "dpkg-query -Wf '${db:Status-Status} ${Package} ${Version}\\n' | sed -n 's/^installed //p'"
-    listing = host.run(f"if grep -q amzn /etc/os-release; then {rpm}; else {deb}; fi").output
+    listing = host.run(f"if grep -q fedora /etc/os-release; then {rpm}; else {deb}; fi").output
     return dict(line.split() for line in listing.splitlines())
 
 
@@ -96,7 +96,7 @@ def undone_by_uninstall(host):
     assert packages(host) == old_packages
     after = files(host, *_WATCHED)
     folders = {name for name in after if after[name].startswith("d") and "cuda" not in name}
-    left_by_rpm = folders - set(old_files) if host.name.startswith("amzn") else set()
+    left_by_rpm = folders - set(old_files) if "system-release" in old_packages else set()
     assert differences(old_files, after) - left_by_rpm <= _MAY_DIFFER
     assert len(host.requests()) == asked
     assert host.run("test -e /sys/module/nvidia", check=False).status != 0
