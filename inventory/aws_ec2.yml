@@ -13,9 +13,18 @@ exclude_filters:
 hostnames: [instance-id]
 compose:
   ansible_host: public_ip_address | default(private_ip_address)
-  # EC2 does not tell an instance's system, but Ubuntu's images call their root device sda1, and Amazon's xvda.
-  # For any other image, tag the instance with LoginUser.
-  ansible_user: tags.LoginUser | default("ubuntu" if root_device_name == "/dev/sda1" else "ec2-user")
+  # EC2 does not tell an instance's system. It bills for RHEL, and knows Rocky 9 and 10 and AlmaLinux by their codes in
+  # the Marketplace. Otherwise the tag OS or Name may say it. Failing that, Ubuntu's images call their root device sda1,
+  # and Amazon's xvda. The tag LoginUser overrules all of this.
+  ansible_user: >-
+    tags.LoginUser | default(
+    "ec2-user" if platform_details | default("") is search("Red Hat") else
+    "rocky" if product_codes | default([]) | string is search("3qk9e6x2ni81uiqnorll45r3f|7istt4u6drf5udz02zdppptuy") else
+    "ec2-user" if product_codes | default([]) | string is search("3kukoxmnoighcsbjd0u4nq9ds") else
+    "rocky" if tags.OS | default(tags.Name) | default("") is search("(?i)(^|[^a-z])rocky") else
+    "admin" if tags.OS | default(tags.Name) | default("") is search("(?i)(^|[^a-z])debian") else
+    "ec2-user" if tags.OS | default(tags.Name) | default("") is search("(?i)(^|[^a-z])(rhel|alma)") else
+    "ubuntu" if root_device_name == "/dev/sda1" else "ec2-user")
 keyed_groups:
   - key: instance_type | replace(".", "_") | replace("-", "_")
     separator: ""

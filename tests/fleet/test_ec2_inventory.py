@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 
 import boto3
 import pytest
+import yaml
 from moto.ec2 import ec2_backends, utils
 from moto.server import ThreadedMotoServer
 
@@ -52,6 +53,12 @@ def test_running_nvidia_instances_are_grouped_by_type_with_their_login_user(ec2)
 
     amazon, ubuntu = start("p2.xlarge", "/dev/xvda"), start("g4dn.xlarge", "/dev/sda1")
     debian = start("g4dn.xlarge", "/dev/xvda", LoginUser="admin")
+    by_tags = {
+        start("g6.2xlarge", "/dev/xvda", Name="train-debian13"): "admin",
+        start("g6.4xlarge", "/dev/sda1", OS="Rocky Linux 9", Name="was-debian"): "rocky",
+        start("g6.8xlarge", "/dev/sda1", OS="rhel9"): "ec2-user",
+        start("g6.12xlarge", "/dev/sda1", Name="palmares"): "ubuntu",
+    }
     start("g4ad.xlarge", "/dev/sda1")
     start("g6.xlarge", "/dev/sda1", "windows")
     start("m5.large", "/dev/sda1")
@@ -61,6 +68,24 @@ def test_running_nvidia_instances_are_grouped_by_type_with_their_login_user(ec2)
     done = subprocess.run(command, cwd=hosts.ROOT, env=hosts.controller_environment(), capture_output=True, text=True)
     found = json.loads(done.stdout, object_hook=lambda value: value.get("__ansible_unsafe", value))
     users = {name: variables["ansible_user"] for name, variables in found["_meta"]["hostvars"].items()}
-    assert users == {amazon: "ec2-user", ubuntu: "ubuntu", debian: "admin"}, done.stderr
+    assert users == {amazon: "ec2-user", ubuntu: "ubuntu", debian: "admin", **by_tags}, done.stderr
     assert found["p2_xlarge"]["hosts"] == [amazon]
     assert set(found["g4dn_xlarge"]["hosts"]) == {ubuntu, debian}
+
+
+@pytest.mark.parametrize(
+    ("described", "user"),
+    [
+        ({"platform_details": "Red Hat Enterprise Linux"}, "ec2-user"),
+        ({"product_codes": [{"product_code_id": "3qk9e6x2ni81uiqnorll45r3f"}]}, "rocky"),
+        ({"platform_details": "Linux/UNIX", "product_codes": []}, "ubuntu"),
+    ],
+)
+def test_what_ec2_bills_for_tells_the_login_user(described, user):
+    """moto describes neither of these, so the expression is evaluated by itself."""
+    expression = yaml.safe_load((hosts.ROOT / "inventory/aws_ec2.yml").read_text())["compose"]["ansible_user"]
+    variables = json.dumps({"tags": {}, "root_device_name": "/dev/sda1", **described})
+    arguments = json.dumps({"msg": f"user={{{{ {expression} }}}}."})
+    command = ["ansible", "-i", "nowhere,", "all", "-m", "debug", "-a", arguments, "-e", variables]
+    done = subprocess.run(command, cwd=hosts.ROOT, env=hosts.controller_environment(), capture_output=True, text=True)
+    assert f"user={user}." in done.stdout, done.stdout + done.stderr
