@@ -19,7 +19,7 @@ STREAM = "/etc/dnf/modules.d/nvidia-driver.module"
 @pytest.fixture
 def amazon(machine):
     def host(manager="dnf", **settings):
-        machine.programs.update({manager: lambda *words: "Nothing to do", "rpm": lambda *words: "old 3:1-1\n"})
+        machine.programs.update({manager: lambda *words: "Nothing to do", "rpm": lambda *words: "old 3:1-1 x86_64\n"})
         platform = PlannedPlatform(id="amzn2023", manager=manager, repository="amzn2023", arch="x86_64")
         return Host(machine, parse(settings), platform)
 

@@ -29,6 +29,8 @@ class Family:
     cxx_is_named_cpp: bool = False
     has_alternatives: bool = True
     has_container_toolkit: bool = True
+    is_enterprise: bool = False  # dkms comes from EPEL, and a kernel has the interfaces of much later ones
+    has_matched_headers: bool = False  # dkms needs kernel-devel-matched
 
     def cxx_package(self, program: str) -> str:
         if not self.cxx_is_named_cpp:
@@ -62,4 +64,7 @@ AMAZON_2023 = Family(
     cxx_is_named_cpp=True,
 )
 AMAZON_2 = replace(AMAZON_2023, manager="yum", kernel_extras=(), has_alternatives=False, has_container_toolkit=False)
-FAMILIES = (DEBIAN, AMAZON_2023, AMAZON_2)
+ENTERPRISE = replace(
+    AMAZON_2023, drm="{kernel}-modules-{version}", kernel_extras=(), is_enterprise=True, has_matched_headers=True
+)
+FAMILIES = (DEBIAN, AMAZON_2023, AMAZON_2, ENTERPRISE)

@@ -139,6 +139,16 @@ def instance(type_name: str | None) -> Instance | None:
 
 
 def platform(os_id: str | None, version: str | None) -> Platform | None:
-    """Amazon Linux 2023 and Debian may give a point release."""
+    """Amazon Linux 2023, Debian and Enterprise Linux may give a point release."""
     versions = (version, (version or "").partition(".")[0])
     return next((row for row in PLATFORMS if os_id in row.os_ids and row.os_version in versions), None)
+
+
+def platform_by_id(name: str | None) -> Platform | None:
+    return next((row for row in PLATFORMS if row.id == name), None)
+
+
+def is_backported(os_id: str | None, version: str | None, kernel: Version) -> bool:
+    """Whether the kernel is Red Hat's, whose number says little about its interfaces."""
+    row = platform(os_id, version)
+    return bool(row and row.family.is_enterprise and kernel.within(Version(row.kernel)))

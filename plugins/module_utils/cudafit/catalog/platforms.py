@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..base.version import Version as V
-from .families import AMAZON_2, AMAZON_2023, DEBIAN, Family
+from .families import AMAZON_2, AMAZON_2023, DEBIAN, ENTERPRISE, Family
 
 
 class Platform(NamedTuple):
@@ -35,6 +35,58 @@ class Platform(NamedTuple):
     def gcc_name(self) -> str:
         return self.family.gcc_name
 
+
+_RHEL = (
+    Platform(
+        "rhel8",
+        "RHEL 8",
+        ("rhel",),
+        "8",
+        replace(ENTERPRISE, has_matched_headers=False),
+        V("2.28"),
+        "4.18",
+        (8,),
+        repository="rhel8",
+        toolkits=(V("11.0"), None),
+        has_libraries=True,
+        first_nvidia_branch=450,
+    ),
+    Platform(
+        "rhel9",
+        "RHEL 9",
+        ("rhel",),
+        "9",
+        ENTERPRISE,
+        V("2.34"),
+        "5.14",
+        (11,),
+        repository="rhel9",
+        toolkits=(V("11.7"), None),
+        has_libraries=True,
+        first_packaged_cudnn=V("8.5"),
+        first_nvidia_branch=515,
+    ),
+    Platform(
+        "rhel10",
+        "RHEL 10",
+        ("rhel",),
+        "10",
+        ENTERPRISE,
+        V("2.39"),
+        "6.12",
+        (14,),
+        repository="rhel10",
+        toolkits=(V("13.0"), None),
+        has_libraries=True,
+        first_packaged_cudnn=V("9.13"),
+        first_nvidia_branch=580,
+    ),
+)
+_REBUILDS = tuple(
+    row._replace(id=os_id + row.os_version, title=f"{name} {row.os_version}", os_ids=(os_id,))
+    for os_id, name in (("rocky", "Rocky Linux"), ("almalinux", "AlmaLinux"))
+    for row in _RHEL
+)
 
 PLATFORMS = (
     Platform(
@@ -145,7 +197,27 @@ PLATFORMS = (
         distribution_branches=(470, 535),
         first_nvidia_branch=545,
     ),
+    Platform(
+        "debian13",
+        "Debian 13",
+        ("debian",),
+        "13",
+        DEBIAN,
+        V("2.41"),
+        "6.12",
+        (14, 13, 12),
+        repository="debian13",
+        toolkits=(V("13.1"), None),
+        has_libraries=True,
+        first_packaged_cudnn=V("9.17"),
+        distribution_branches=(535, 550),
+        first_nvidia_branch=590,
+    ),
+    *_RHEL,
+    *_REBUILDS,
 )
+# By platform, NVIDIA's repositories whose key its apt refuses. An upgraded host may still list one.
+REFUSED_REPOSITORIES = {"debian13": ("debian10", "debian11", "debian12")}
 
 # What `wsl --install` gives.
 WSL_DEFAULT = "ubuntu2604"

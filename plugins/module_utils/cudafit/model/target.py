@@ -54,12 +54,14 @@ def select_gpus(host: Snapshot, gpu: object, ignore: object) -> Snapshot:
 
 def fresh_host(os: object, windows_driver: Version | None = None) -> Snapshot:
     """A newly launched host of that system, for a plan with no host."""
-    text = "".join(filter(str.isalnum, spelling.normalize_setting(os)))
+    # Ubuntu's second number is a part of its release, and the others' is a minor.
+    major = re.sub(r"^((?!.*ubuntu)\D+\d+)(\.\d+)+$", r"\1", spelling.normalize_setting(os))
+    text = "".join(filter(str.isalnum, major))
     wsl = re.fullmatch(r"wsl2?(ubuntu.*)?", text)
     wanted = (wsl[1] or WSL_DEFAULT) if wsl else text
     for platform in PLATFORMS:
         title = "".join(filter(str.isalnum, platform.title.lower()))
-        if wanted in (platform.id, title, platform.id.replace("amzn", "al")):
+        if wanted in (platform.id, title, platform.id.replace("amzn", "al"), platform.id.replace("linux", "")):
             return Snapshot(
                 os=System(platform.os_ids[0], platform.os_version, glibc=platform.glibc),
                 wsl=2 if wsl else 0,

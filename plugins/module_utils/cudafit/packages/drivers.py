@@ -39,7 +39,8 @@ NAMINGS = (
         (),
         "nvidia{id}-driver",
     ),
-    Naming(r"kmod-nvidia(?:-latest|(?P<open>-open))-dkms", ("nvidia-driver-cuda",), (), "nvidia-driver"),
+    # Up to branch 555, nothing that is named here depends on NVML.
+    Naming(r"kmod-nvidia(?:-latest|(?P<open>-open))-dkms", ("nvidia-driver-cuda",), kinds.NVML_RPMS, "nvidia-driver"),
 )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..base.version import Version
+from ..catalog.enterprise import PREBUILT_KMOD
 
 _DRIVER = re.compile(
     r"cuda-drivers|libcuda1|libcudadebugger|libnvcuvid|libnvoptix|libnvidia-(?!container)|firmware-nvidia-(gsp|tesla)"
@@ -16,6 +17,9 @@ _PREBUILT_MODULES = re.compile(r"linux-(modules|objects|signatures)-nvidia-")
 # These tools work with any branch, and distributions ship one version of each for all.
 _ANY_BRANCH = re.compile(r"nvidia-(legacy-check|modprobe|persistenced|settings|xconfig|egl-common|vulkan-common)$")
 _BUNDLE = re.compile(r"cuda(-runtime|-demo-suite|-toolkit)?(-\d+){0,2}$")
+_KERNEL = re.compile(r"kernel(-64k|-debug|-rt)?-core$|linux-image-\d")
+# The packages that have held libnvidia-ml.so.1 on rpm systems: up to branch 555, up to 615, and since.
+NVML_RPMS = ("nvidia-driver-NVML", "libnvidia-ml", "nvidia-driver-common")
 _CUDNN = re.compile(r"(lib)?cudnn")
 
 
@@ -27,6 +31,15 @@ def is_driver(name: str, version: str) -> bool:
 def follows_branch(name: str, version: str) -> bool:
     """Whether the package must carry the driver's own version."""
     return is_driver(name, version) and not _ANY_BRANCH.match(name) and not _PREBUILT_MODULES.match(name)
+
+
+def is_prebuilt_kmod(name: str) -> bool:
+    return bool(re.fullmatch(PREBUILT_KMOD, name))
+
+
+def is_kernel(name: str) -> bool:
+    """One that can boot, and that a kernel's headers may depend on."""
+    return bool(_KERNEL.match(name))
 
 
 def is_bundle(name: str) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -31,6 +33,8 @@ class Repository:
     path: str  # how every entry for this repository ends, whichever host or mirror it names
     signs_index: bool = False  # to dnf: the index is signed, and the packages are not
     borrowed: bool = False  # another platform's, which never becomes one of the host's sources
+    key_digest: str = ""  # of the key's file, where `fingerprint` is empty
+    streams: bool = True  # to dnf: it may hide packages in module streams
 
     def named_by(self, uri: str) -> bool:
         # NVIDIA's own entries leave the architecture to the package manager.
@@ -49,7 +53,9 @@ def cuda_repository(host: Host, name: str | None = None) -> Repository:
     # On WSL2, the usual keyring may hold the other key of the Ubuntu release's own repository.
     keyring = "cuda-archive-keyring" if key == key_of(platform.id, family) else f"cuda-{name}-keyring"
     borrowed = name != platform.repository
-    return Repository(name, url, url + key.file, fingerprint, list_name, keyring, path, borrowed=borrowed)
+    return Repository(
+        name, url, url + key.file, fingerprint, list_name, keyring, path, borrowed=borrowed, key_digest=key.file_digest
+    )
 
 
 def container_repository(host: Host) -> Repository:
@@ -74,10 +80,27 @@ def signing_key(host: Host, repository: Repository, stored: HostPath) -> bytes:
         found, problem = {}, f"cannot be read ({error})"
     if repository.fingerprint in found:
         return found[repository.fingerprint]
-    raise CudafitError(
+    raise _wrong_key(repository, f"{problem}, but the repository's key is {repository.fingerprint}")
+
+
+def armored_key(host: Host, repository: Repository, stored: HostPath) -> bytes:
+    """For rpm. A file that is known by its digest stays as it is, so that the copy at `stored` can be checked too."""
+    if repository.fingerprint:
+        return openpgp.armor(signing_key(host, repository, stored)).encode()
+    with suppress(OSError):
+        if hashlib.sha256(copy := host.data(stored)).hexdigest() == repository.key_digest:
+            return copy
+    data = re.sub(rb"(?m)^Version.*\n", b"", download.read(host, repository.key_url))
+    if (found := hashlib.sha256(data).hexdigest()) != repository.key_digest:
+        raise _wrong_key(repository, f"has SHA-256 {found}, but the repository's key has {repository.key_digest}")
+    return data
+
+
+def _wrong_key(repository: Repository, problem: str) -> CudafitError:
+    return CudafitError(
         Finding(
             "signing-key",
-            f"{repository.key_url} {problem}, but the repository's key is {repository.fingerprint}.",
+            f"{repository.key_url} {problem}.",
             "check the mirror or proxy. If you re-signed the repository yourself, give your key's full fingerprint "
             f"in cudafit_signing_keys as {repository.name}.",
         )

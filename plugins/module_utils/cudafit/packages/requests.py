@@ -48,11 +48,14 @@ def driver(wanted: PlannedDriver, index: Index, installed: Installed) -> Request
         name
         for name, held in installed.items()
         if name not in exact and kinds.follows_branch(name, held)
-        if Version.leading(held) != version or (name.partition(":")[0] not in index and not fabric.is_part(name))
+        if Version.leading(held) != version
+        or kinds.is_prebuilt_kmod(name)
+        or (name.partition(":")[0] not in index and not fabric.is_part(name))
     ]
     return Request(
         exact,
         remove=tuple(leftovers),
+        moves_files=any(name in kinds.NVML_RPMS for name in leftovers),
         may_remove=_driver_or_bundle,
         also_pin=kinds.is_driver,
         driver=version,
@@ -145,7 +148,8 @@ def _unsigned(wanted: PlannedDriver) -> CudafitError:
 
 
 def _driver_or_bundle(name: str, version: str) -> bool:
-    return kinds.is_driver(name, version) or kinds.is_bundle(name)
+    """The driver's SELinux policy has a version of its own."""
+    return kinds.is_driver(name, version) or kinds.is_bundle(name) or name == "nvidia-driver-selinux"
 
 
 def _exact(packages: Mapping[str, Package], what: str) -> dict[str, str]:

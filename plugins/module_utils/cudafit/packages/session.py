@@ -20,7 +20,7 @@ from .apt.manager import Apt
 from .manager import Manager
 from .repository import Repository, cuda_repository
 from .rpm.manager import Rpm
-from .transaction import Outcome, Request, inspect
+from .transaction import Outcome, Request, inspect, refuse_new_kernels
 
 
 @contextmanager
@@ -46,7 +46,9 @@ def foresee(manager: Manager, request: Request) -> Outcome:
     outcome = manager.simulate(request)
     inspect(request, outcome)
     if outcome:
-        restraints.obey(manager.host, manager.installed(), outcome)
+        installed = manager.installed()
+        refuse_new_kernels(request, outcome, installed)
+        restraints.obey(manager.host, installed, outcome)
     return outcome
 
 
@@ -203,7 +205,7 @@ def repair_sources(host: Host) -> None:
 
 
 def _is_old_headers(name: str, version: str) -> bool:
-    """Amazon Linux keeps only so many kernel-devel packages, and drops the oldest."""
+    """dnf keeps only so many kernel-devel packages, and drops the oldest."""
     return name.startswith("kernel") and name.endswith("-devel")
 
 

@@ -72,6 +72,21 @@ def inspect(request: Request, outcome: Outcome) -> None:
             f"install {', '.join(sorted(strays))}, where {wanted} was asked for",
             "choose another version, or another nvidia_driver_source.",
         )
+    if prebuilt := [name for name in outcome.install if kinds.is_prebuilt_kmod(name) and name not in request.exact]:
+        what = f"install {', '.join(sorted(prebuilt))}, whose module fits only certain kernels"
+        raise _refusal(what, "choose another version, or another nvidia_driver_source.")
+
+
+def refuse_new_kernels(request: Request, outcome: Outcome, installed: Mapping[str, str]) -> None:
+    """It would boot next, unasked. Only Ubuntu's signed modules, which are named exactly, may bring theirs."""
+    added = [
+        f"{name} {version}"
+        for name, version in outcome.install.items()
+        # An rpm is installed beside its older versions.
+        if kinds.is_kernel(name) and (name.startswith("kernel") or not (name in installed or request.exact))
+    ]
+    if added:
+        raise _refusal(f"add a kernel, {', '.join(sorted(added))}", "update the kernel and reboot, then run again.")
 
 
 def _refusal(what: str, fix: str) -> CudafitError:

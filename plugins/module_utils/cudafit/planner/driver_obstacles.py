@@ -12,6 +12,12 @@ from ..rules import module
 from .planned_host import PlannedHost
 from .wishes import Wishes
 
+_SIGNED_ELSEWHERE = {
+    "ubuntu": "On Ubuntu, a branch from the source `distribution` comes signed.",
+    "almalinux": "From AlmaLinux 9 on, you can install its signed nvidia-open-kmod first, and cudafit keeps it.",
+    "rhel": "From RHEL 10.1 on, you can install Red Hat's signed kmod-nvidia-open first, and cudafit keeps it.",
+}
+
 
 def uses_signed_modules(planned: PlannedHost, wishes: Wishes, source: str) -> bool:
     ubuntu = planned.host.os.id == "ubuntu" and source == "distribution"
@@ -24,17 +30,19 @@ def unsigned(planned: PlannedHost, wishes: Wishes, version: Version, source: str
             "secure-boot",
             f"Secure Boot is on, and would refuse the unsigned module of driver {version} ({source}).",
             "give a module signing key that is enrolled on this host, or turn Secure Boot off. "
-            "On Ubuntu, a branch from the source `distribution` comes signed.",
+            + _SIGNED_ELSEWHERE.get(planned.host.os.id or "", _SIGNED_ELSEWHERE["ubuntu"]),
         )
 
 
 def older_than_kernel(planned: PlannedHost, wishes: Wishes, version: Version, source: str) -> Iterator[Finding]:
-    """Two kinds are left to a trial build: a release that the user names, and one that a distribution may patch."""
+    """Left to the build are a release that the user names or a distribution may patch, and Red Hat's kernels."""
     row = lookup.branch(version)
     if wishes.driver.is_exact or (source == "distribution" and row and version >= row.newest):
         return
     limit = first_broken_kernel(version, with_display=source != "runfile")
     for kernel in planned.target_kernels:
+        if kernel.version and lookup.is_backported(planned.host.os.id, planned.host.os.version, kernel.version):
+            continue
         if limit and kernel.version and kernel.version >= limit and not _has_module(planned, version, kernel.release):
             yield Finding(
                 "kernel-unsupported",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from ..base.findings import Finding
 from ..catalog import lookup
@@ -63,10 +64,18 @@ class PlannedHost:
             for gpu in self.host.gpus or ()
         )
 
+    def predates_packages(self, branch: int) -> bool:
+        """Whether the system is too new for any of its repositories to have that branch of the driver."""
+        platform = self.platform
+        if not platform or not platform.first_nvidia_branch:
+            return False
+        return branch < platform.first_nvidia_branch and branch not in platform.distribution_branches
+
     def unsupported(self) -> Finding | None:
         if self.platform:
             return None
-        names = ", ".join(platform.title for platform in PLATFORMS)
+        systems = groupby(PLATFORMS, lambda platform: platform.title.rpartition(" ")[0])
+        names = ", ".join(f"{name} {'/'.join(row.os_version for row in rows)}" for name, rows in systems)
         return Finding(
             "unsupported-os",
             f"cudafit does not install on {self.title} ({self.host.os.arch or self.arch}).",

@@ -6,9 +6,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from ..catalog import lookup
+from ..catalog.platforms import REFUSED_REPOSITORIES
 from ..formats.apt_sources import Source, sources
 from ..formats.openpgp import dearmor
 from ..host.machine import Machine
+from .system import operating_system
 
 # A key's signatures on itself carry its id, in every format of keyring.
 RETIRED_KEY = bytes.fromhex("F60F4B3D7FA2AF80")
@@ -25,14 +28,22 @@ def read_apt(machine: Machine) -> dict[str, Any] | None:
                 # apt takes http and https for the same source.
                 address = re.sub(r"^\w+:/+([^/]*@)?", "", source.uri).rstrip("/")
                 entries.setdefault((address, source.suite), []).append((path, source))
-    problems = []
+    problems, refused = [], _refused_repositories(machine)
     for (address, _), found in entries.items():
         problem = {"uri": _public(address), "files": sorted({path for path, _ in found})}
         if len({source.signed_by for _, source in found}) > 1:
             problems.append({"kind": "signed-by-conflict", **problem})
-        if "/compute/cuda/repos/" in address and all(_only_retired_key(machine, source) for _, source in found):
+        if any(f"/compute/cuda/repos/{name}/" in address for name in refused):
+            problems.append({"kind": "earlier-release", **problem})
+        elif "/compute/cuda/repos/" in address and all(_only_retired_key(machine, source) for _, source in found):
             problems.append({"kind": "retired-key", **problem})
     return {"problems": problems}
+
+
+def _refused_repositories(machine: Machine) -> tuple[str, ...]:
+    system = operating_system(machine)
+    platform = lookup.platform(system.get("id"), system.get("version"))
+    return REFUSED_REPOSITORIES.get(platform.id, ()) if platform else ()
 
 
 def _only_retired_key(machine: Machine, source: Source) -> bool:

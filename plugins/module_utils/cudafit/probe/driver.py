@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from ..catalog.enterprise import PREBUILT_KMOD
 from ..host.machine import known
 from . import device_files, kernel_module
 from .context import Context
@@ -112,6 +113,9 @@ def _packaged_flavor(packages: list[Package]) -> str | None:
 def _source(context: Context, version: str | None, packages: list[Package]) -> str:
     if not packages:
         return "runfile" if context.machine.exists("/usr/bin/nvidia-uninstall") else "host"
+    # Each kernel needs another build of such a module, so a lock would cost the host its GPU. It stays the host's.
+    if any(re.fullmatch(PREBUILT_KMOD, package.name) for package in packages):
+        return "host"
     recorded = context.record("driver", version).get("source")
     if recorded in ("distribution", "nvidia"):
         return str(recorded)

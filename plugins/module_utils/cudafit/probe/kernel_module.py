@@ -25,7 +25,7 @@ _FOLDERS = (
     "extramodules",
 )
 _SIGNED = b"~Module signature appended~\n"
-_DISTRIBUTION_SIGNERS = ("Canonical Ltd.", "Debian Secure Boot")
+_DISTRIBUTION_SIGNERS = ("Canonical Ltd.", "Debian Secure Boot", "AlmaLinux", "Red Hat")
 _ENROLLED_KEYS = ("mok-variables/MokListRT", "efivars/MokListRT-*")
 _MESSAGES = 12
 # The kernel itself writes these, so they lack the driver's prefix.

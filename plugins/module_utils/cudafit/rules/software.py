@@ -43,6 +43,9 @@ def apt_sources(host: Snapshot) -> Iterator[Finding]:
         if problem.kind == "retired-key":
             message = f"apt has only NVIDIA's retired key for {uri} ({files}), so `apt-get update` fails for it."
             fix = "run site.yml, or install NVIDIA's cuda-keyring package."
+        elif problem.kind == "earlier-release":
+            message = f"{uri} ({files}) is for an earlier Debian. apt now refuses its key, so `apt-get update` fails."
+            fix = "run site.yml, or remove that entry."
         else:
             message = f"{uri} is listed with different keys in {files}, which stops all of apt."
             fix = "run site.yml, or keep only one of the entries."

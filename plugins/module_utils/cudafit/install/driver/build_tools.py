@@ -46,6 +46,7 @@ def explain(manager: Manager, driver: PlannedDriver, error: CudafitError) -> Cud
     """A failure to resolve what `needs` gave, led by the kernel's packages if they are the cause."""
     unresolved = any(finding.code == "package-conflict" for finding in error.findings)
     lacking = [name for name in _kernel_parts(manager, driver) if unresolved and name in str(error)]
+    lacking = lacking or re.findall(r"No match for argument: (kernel\S*-devel-matched\S+)", str(error))
     if not lacking:
         return error
     message = f"The distribution does not offer {', '.join(lacking)}, so no module can be built for that kernel."
@@ -59,6 +60,7 @@ def ensure(host: Host, driver: PlannedDriver) -> None:
             session.ensure(host, "driver", *needs(manager, driver))
         except CudafitError as error:
             raise explain(manager, driver, error) from None
+        _note_future_headers(manager)
     for name in _DKMS_NAMES:
         owned.write(host, GROUP, HostPath(f"/etc/dkms/{name}.conf"), _COMPILER_OVERRIDE)
 
@@ -80,6 +82,20 @@ def follow_kernel_updates(host: Host, stem: str) -> None:
             requests = (Request({name: it.version}) for it in reversed(index.get(name, [])) if name not in installed)
             if request := next((it for it in requests if session.is_possible(manager, it)), None):
                 session.commit(manager, "driver", request, session.prepare(manager, "driver", request))
+
+
+def _note_future_headers(manager: Manager) -> None:
+    """Debian 13's depend on the newest kernel, so they are left out until the host has that."""
+    host, prefix = manager.host, manager.host.platform.family.future_headers
+    if not prefix or host.check_mode:
+        return
+    installed = manager.installed()
+    for name in (name for name in _per_flavour(installed, prefix) if name not in installed):
+        note = (
+            f"{name} is left out: it needs a newer kernel, or is not on offer. "
+            "Install it with the next kernel update, or that kernel gets no NVIDIA module."
+        )
+        host.notes += [note] * (note not in host.notes)
 
 
 def _lacks_drm(host: Host, release: str) -> bool:

@@ -57,7 +57,7 @@ class Components:
             (path, source)
             for path, text in self._host_lists.items()
             for source in apt_sources.sources(path.name, text)
-            if (source.uri.rstrip("/"), source.suite) == (uri, suite)
+            if (_as_apt_spells(source.uri), source.suite) == (_as_apt_spells(uri), suite)
         ]
         return sorted(found, key=lambda entry: (not entry[1].binary, self._is_foreign(entry[1])))
 
@@ -68,3 +68,8 @@ class Components:
     def _is_private(self, path: HostPath) -> bool:
         host = self._host
         return host.exists(path) and not (host.mode(path) & 0o004 and host.mode(path.parent) & 0o001)
+
+
+def _as_apt_spells(uri: str) -> str:
+    """Debian's cloud images have mirror+file:///etc/apt/mirrors/debian.list, which apt gives with one slash."""
+    return uri.rstrip("/").replace(":///", ":/")

@@ -22,7 +22,8 @@ class Dialect:
 
 DNF = Dialect(
     program="dnf",
-    options=("--setopt=install_weak_deps=0",),
+    # A host's dnf.conf could otherwise pass over a name that nothing matches, or add 32-bit builds.
+    options=("--setopt=install_weak_deps=0", "--setopt=strict=1", "--setopt=multilib_policy=best"),
     replacing=("--allowerasing",),
     argument="{name}-{epoch}:{version}",
     lock_plugin="python3-dnf-plugin-versionlock",

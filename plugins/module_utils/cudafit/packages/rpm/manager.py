@@ -5,35 +5,43 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from ...base.paths import HostPath
 from ...formats import openpgp
 from ...host import download, locks, owned, records
 from ...host.failures import failure
-from .. import index, publishing
+from .. import index, kinds, publishing
 from ..index import Index
 from ..manager import Manager
-from ..repository import GROUP, Repository, container_repository, signing_key
+from ..repository import GROUP, Repository, armored_key, container_repository
 from ..transaction import Outcome, Request
-from . import sources
+from . import matched_headers, sources
 from .dialects import DNF, YUM, Dialect, spell
+from .supplements import EPEL_NAME, Supplements, epel_repository, users_epel
 
-_KEYS = HostPath("/etc/pki/rpm-gpg")
 _DRIVER_STREAM = HostPath("/etc/dnf/modules.d/nvidia-driver.module")
 _OUR_LOCKS = re.compile(r"# cudafit begin\n.*?# cudafit end\n", re.DOTALL)
 _CHOSEN = re.compile(r"(?m)^state *= *(enabled|disabled)")
 _PID_FILES = ("/var/run/yum.pid", "/var/lib/dnf/rpmdb_lock.pid")
 _ROW = re.compile(r"^ (\S+)\s+(?:x86_64|aarch64|noarch|i686)\s+(\S+)\s", re.MULTILINE)
 _UNREADABLE = re.compile(r"(?m)^Error: Failed to download metadata|Cannot retrieve|valid baseurl|repositories failed")
+# dnf words this as an error, and goes on.
+_SKIPPED = re.compile(r"(?m)^Error: Failed to download metadata for repo .cudafit-vault-.*")
 _CHECK_NETWORK = "check the host's network, cudafit_proxy and cudafit_mirror, then run again."
 _OPERATORS = {"<": "<<", ">": ">>"}
 
 
 class Rpm(Manager):
     _options: Sequence[str] = ()
-    _key = ""
+    _key = b""
+    _epel_keys: Sequence[str] = ()
     _from_amazon = False
+
+    @cached_property
+    def _supplements(self) -> Supplements:
+        return Supplements(self.host, self.view)
 
     @property
     def _dialect(self) -> Dialect:
@@ -43,7 +51,7 @@ class Rpm(Manager):
     def _command(self) -> list[str]:
         # A removal takes only what was named, and not what that had once brought with it.
         exact = ["--disableplugin=versionlock", "--setopt=clean_requirements_on_remove=0"]
-        return [self._dialect.program, *exact, *self._dialect.options, *self._options]
+        return [self._dialect.program, *exact, *self._dialect.options, *self._options, *self._supplements.options]
 
     @property
     def _adding(self) -> Repository | None:
@@ -65,12 +73,13 @@ class Rpm(Manager):
         self._from_amazon = bool(wanted and sources.amazons_must_serve(self.host, wanted, self.indexes))
         self.host.make_folder(self.view / "repos")
         for path in self.host.glob(sources.FOLDER, "*.repo"):
-            superseded = wanted and path.stem == wanted.list_name
+            ours = path.stem == EPEL_NAME and self.host.settings.add_repositories
+            superseded = ours or (wanted and path.stem == wanted.list_name)
             foreign = self.host.settings.add_repositories and sources.has_cuda_repository(self.host.text(path))
             if not superseded and not foreign:
                 self.host.link(self.view / "repos" / path.name, path)
         if self._adding:
-            self._key = openpgp.armor(signing_key(self.host, self._adding, _key_path(self._adding)))
+            self._key = armored_key(self.host, self._adding, sources.key_path(self._adding))
             self.host.write(self.view / "key.asc", self._key)
             definition = sources.definition(self.host, self._adding, self.view / "key.asc")
             self.host.write(self.view / "repos/cudafit.repo", definition, 0o600)
@@ -85,9 +94,11 @@ class Rpm(Manager):
         ]
 
     def installed(self) -> dict[str, str]:
-        layout = "%{NAME} %|EPOCH?{%{EPOCH}:}|%{VERSION}-%{RELEASE}\n"
-        rows = (line.split() for line in self.host.ask(["rpm", "-qa", "--qf", layout]).text.splitlines())
-        return {row[0]: row[1].removeprefix("0:") for row in rows if len(row) == 2 and row[0] != "gpg-pubkey"}
+        layout = "%{NAME} %|EPOCH?{%{EPOCH}:}|%{VERSION}-%{RELEASE} %{ARCH}\n"
+        rows = re.findall(r"(?m)^(\S+) (\S+) (\S+)$", self.host.ask(["rpm", "-qa", "--qf", layout]).text)
+        # A 32-bit build has the same name, and the native one's version counts.
+        rows.sort(key=lambda row: row[2] != "i686")
+        return {name: version.removeprefix("0:") for name, version, _ in rows if name != "gpg-pubkey"}
 
     def index(self, source: str) -> Index:
         if source != "nvidia" or not self._nvidia_names:
@@ -99,7 +110,7 @@ class Rpm(Manager):
         # With --repo, repoquery takes a pattern literally and finds nothing.
         only = ["--disablerepo=*", f"--enablerepo={','.join(self._nvidia_names)}"]
         # Not --quiet, which would hide why an index was refused.
-        query = ["repoquery", "--assumeyes", *only, "--qf", layout]
+        query = ["repoquery", "--assumeyes", *only, "--arch=x86_64,aarch64,noarch", "--qf", layout]
         output = self.host.ask([*self._command, *query], may_fail=True)
         if not output.ok:
             where = self._adding.url if self._adding else ", ".join(self._nvidia_names)
@@ -114,17 +125,23 @@ class Rpm(Manager):
         install: dict[str, str] = {}
         remove: dict[str, str] = {}
         for arguments in self._transactions(request):
-            # With --assumeno the exit status is 1 whether or not the transaction is possible.
-            output = self.host.ask([*self._command, "--assumeno", *arguments], may_fail=True, **self._tidy).text
-            if "Transaction Summary" not in output and "Nothing to do" not in output:
-                if _UNREADABLE.search(output):
-                    what = f"{self._command[0]} could not read a repository"
-                    raise failure(what, output, "repository-unreachable", _CHECK_NETWORK)
-                fix = "resolve the cause above, or choose other versions. Nothing was installed or removed."
-                raise failure(f"{self._command[0]} cannot work out this installation", output, "package-conflict", fix)
-            for heading, rows in re.findall(r"(?m)^(\w[^\n]*):\n((?: .*\n)+)", output):
+            for heading, rows in re.findall(r"(?m)^(?!Skipping)(\w[^\n]*):\n((?: .*\n)+)", self._solved(arguments)):
                 (remove if heading.startswith("Removing") else install).update(_ROW.findall(rows))
         return Outcome(install, {name: version for name, version in remove.items() if name not in install})
+
+    def _solved(self, arguments: Sequence[str]) -> str:
+        while True:
+            # With --assumeno the exit status is 1 whether or not the transaction is possible.
+            output = self.host.ask([*self._command, "--assumeno", *arguments], may_fail=True, **self._tidy).text
+            if "Transaction Summary" in output or "Nothing to do" in output:
+                return output
+            if _UNREADABLE.search(_SKIPPED.sub("", output)):
+                what = f"{self._command[0]} could not read a repository"
+                raise failure(what, output, "repository-unreachable", _CHECK_NETWORK)
+            if not self._options or not self._supplements.widen(output):
+                fix = self._supplements.advice(output) or "resolve the cause above, or choose other versions."
+                fix += " Nothing was installed or removed."
+                raise failure(f"{self._command[0]} cannot work out this installation", output, "package-conflict", fix)
 
     def download(self, request: Request, folder: HostPath) -> None:
         for arguments in self._transactions(request):
@@ -154,12 +171,13 @@ class Rpm(Manager):
     def add_sources(self) -> None:
         if self._from_amazon and self.repository:
             self.host.notes.append(f"{self.repository.url} is out of reach, so {sources.AMAZONS} serves in its place.")
-        if self._adding:
-            key = _key_path(self._adding)
-            mode = 0o600 if self.host.settings.mirror_login else 0o644
-            owned.write(self.host, GROUP, key, self._key)
-            definition = sources.definition(self.host, self._adding, key)
-            owned.write(self.host, GROUP, sources.FOLDER / f"{self._adding.list_name}.repo", definition, mode)
+        self._supplements.copy_to_host()
+        if not self._adding:
+            return
+        # No lock holds a driver with prebuilt modules, so cudafit's entry must not change where its updates come from.
+        prebuilt = not self._adding.signs_index and any(map(kinds.is_prebuilt_kmod, self.installed()))
+        if not prebuilt or set(sources.standing_for(self.host, self._adding)) <= {self._adding.list_name}:
+            sources.add(self.host, self._adding, self._key, without_driver=prebuilt)
 
     def repair_sources(self) -> None:
         """cudafit's entries follow the mirror and its login. A run with no mirror leaves them."""
@@ -167,7 +185,7 @@ class Rpm(Manager):
         if not host.settings.mirror or not self._adding:
             return
         ours = records.load(host).files.get(GROUP, {})
-        for repository in (self._adding, container_repository(host)):
+        for repository in filter(None, (self._adding, container_repository(host), epel_repository(host))):
             path = sources.FOLDER / f"{repository.list_name}.repo"
             if str(path) not in ours or not host.is_readable(path):
                 continue
@@ -194,20 +212,25 @@ class Rpm(Manager):
         return re.findall(r"(?m)^(\S+)\.(?:x86_64|aarch64|noarch)\s", output)
 
     def kernel_package(self, template: str, release: str) -> str:
-        """Amazon Linux 2023 names each kernel line's packages differently: kernel-devel, kernel6.12-devel."""
+        """Amazon Linux 2023 names each kernel line's packages differently: kernel-devel, kernel6.12-devel.
+
+        On Enterprise Linux the image belongs to kernel-core, whose siblings are named after `kernel`.
+        """
         owner = self.host.ask(["rpm", "-qf", "--qf", "%{NAME}\n", f"/boot/vmlinuz-{release}"], may_fail=True)
-        kernel = owner.text.split()[0] if owner.ok else "kernel"
+        kernel = owner.text.split()[0].removesuffix("-core") if owner.ok else "kernel"
         return template.format(kernel=kernel, release=release, version=release.rsplit(".", 1)[0])
 
     def trusted_keys(self, files: Iterable[HostPath]) -> list[str]:
-        stored = (self.host.data(path) for path in files if path.parent == _KEYS)
-        return [fingerprint for data in stored for fingerprint in openpgp.keys(data)]
+        stored = {path: list(openpgp.keys(self.host.data(path))) for path in files if path.parent == sources.KEYS}
+        self._epel_keys = stored.get(sources.KEYS / f"{EPEL_NAME}.asc", [])
+        return [fingerprint for held in stored.values() for fingerprint in held]
 
     def forget_keys(self, fingerprints: Iterable[str]) -> None:
-        """They stay while a repository of NVIDIA's is left."""
-        if any("nvidia" in self.host.text(path) for path in self.host.glob(sources.FOLDER, "*.repo")):
-            return
+        """Each stays while a repository of its owner's is left."""
+        has_nvidias = any("nvidia" in self.host.text(path) for path in self.host.glob(sources.FOLDER, "*.repo"))
         for fingerprint in fingerprints:
+            if users_epel(self.host) if fingerprint in self._epel_keys else has_nvidias:
+                continue
             self.host.run(["rpm", "--erase", "--allmatches", f"gpg-pubkey-{fingerprint[-8:].lower()}"], may_fail=True)
 
     def _transactions(self, request: Request) -> Iterable[list[str]]:
@@ -219,7 +242,8 @@ class Rpm(Manager):
         if request.reinstall:
             yield ["reinstall", "--disableexcludes=all", *wanted]
         elif wanted:
-            yield ["install", *(self._dialect.replacing if request.exact else ()), *wanted]
+            headers = matched_headers.for_dkms(self.host, wanted)
+            yield ["install", *(self._dialect.replacing if request.exact else ()), *wanted, *headers]
         if not request.moves_files:
             yield from self._removal(request)
 
@@ -242,10 +266,6 @@ class Rpm(Manager):
         with suppress(OSError, ValueError):
             return self.host.exists(HostPath("/proc", str(int(self.host.text(HostPath(pid_file))))))
         return False
-
-
-def _key_path(repository: Repository) -> HostPath:
-    return _KEYS / f"{repository.keyring_name}.asc"
 
 
 def _package(entry: str) -> index.Package:
