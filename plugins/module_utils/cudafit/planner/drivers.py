@@ -185,7 +185,7 @@ def _rank(offer: _Offer, planned: PlannedHost, unfinished: Version | None) -> tu
     preferred = row.flavors[0] if row and not runs_without_gsp(planned.host) else "proprietary"
     return (
         offer.version != unfinished,
-        (0, branch) if maintained else (1, -branch),
+        (0, planned.predates_packages(branch), branch) if maintained else (1, False, -branch),
         offer.abandoned,
         offer.source == "runfile",
         offer.flavor != preferred,

@@ -129,7 +129,9 @@ def _driver(solution: Solution) -> Iterator[str]:
     elif planned.platform and branch == planned.platform.last_auto_branch:
         yield f"Branch {branch} is the newest that is known to work on {planned.title}."
     elif branch in drivers.MAINTAINED:
-        yield f"Branch {branch} is the oldest maintained long-term branch that fits."
+        passed_over = branch > drivers.MAINTAINED[0] and planned.predates_packages(drivers.MAINTAINED[0])
+        packaged = f" and has packages for {planned.title}" * passed_over
+        yield f"Branch {branch} is the oldest maintained long-term branch that fits{packaged}."
     else:
         yield f"No maintained long-term branch fits, and {branch} is the newest that does."
     if choice.action == "replace" and not wishes.driver.pin:
