@@ -217,7 +217,7 @@ def _rank(offer: _Offer, planned: PlannedHost, wishes: Wishes, unfinished: Versi
         offer.version != unfinished,
         bool(patched and offer.version < patched),
         bool(patched and stays and branch != lookup.branch_number(patched)),
-        (0, branch) if maintained else (1, -branch),
+        (0, planned.predates_packages(branch), branch) if maintained else (1, False, -branch),
         offer.abandoned,
         (offer.source != now.source, offer.flavor != now.flavor) if patched else (),
         offer.source == "runfile",
