@@ -3,6 +3,7 @@ requires_ansible: ">=2.19.0"
 action_groups:
   # The modules that take `plan` and `settings`.
   steps:
+    - cuda_collect
     - cuda_config
     - cuda_download
     - cuda_elixir
@@ -20,6 +21,8 @@ action_groups:
 plugin_routing:
   # These may take long, so the action cuda_step runs them apart from the connection and shows their progress.
   modules:
+    cuda_collect:
+      action_plugin: cudafit.stack.cuda_step
     cuda_config:
       action_plugin: cudafit.stack.cuda_step
     cuda_download:

@@ -14,4 +14,5 @@
         settings:
           mirror: "{{ cudafit_mirror | default('') }}"
           proxy: "{{ cudafit_proxy | default(proxy_env | default({})) }}"
+          bundle: "{{ cudafit_bundle | default('', true) and cudafit_bundle | string | expanduser | realpath }}"
           checksums: "{{ cudafit_checksums | default({}) }}"

@@ -29,6 +29,7 @@ V100 = Gpu("Tesla V100-SXM2-16GB", "10de:1db1", "7.0", 80, 16160, 384, 580, ("pr
 T4 = Gpu("Tesla T4", "10de:1eb8", "7.5", 40, 15360, 410, 999, BOTH)
 A100 = Gpu("NVIDIA A100-SXM4-40GB", "10de:20b0", "8.0", 108, 40960, 450, 999, BOTH)
 A10G = Gpu("NVIDIA A10G", "10de:2237", "8.6", 80, 23028, 470, 999, BOTH)
+L4 = Gpu("NVIDIA L4-3Q", "10de:27b8", "8.9", 58, 3072, 570, 999, BOTH)
 B200 = Gpu("NVIDIA B200", "10de:2901", "10.0", 148, 183359, 570, 999, ("open",))
 RTX3080 = Gpu("NVIDIA GeForce RTX 3080", "10de:2206", "8.6", 68, 10240, 455, 999, BOTH)
 RTX4090 = Gpu("NVIDIA GeForce RTX 4090", "10de:2684", "8.9", 128, 24564, 520, 999, BOTH)
@@ -40,6 +41,7 @@ INSTANCES = {
     "g4dn.xlarge": Instance((T4,)),
     "g4dn.12xlarge": Instance((T4,) * 4),
     "g5.xlarge": Instance((A10G,)),
+    "g6f.xlarge": Instance((L4,)),
     "p4d.24xlarge": Instance((A100,) * 8, nvswitches=6),
     # Its NVSwitches are no PCI devices.
     "p6-b200.48xlarge": Instance((B200,) * 8),

@@ -68,7 +68,8 @@ class Cluster:
         return json.loads(self.kubectl("create", "--filename=-", "--output=json", input=json.dumps(document)))
 
     def add_node(self, name, boot_id="", machine_id=""):
-        self.create("Node", name, status={"nodeInfo": {"bootID": boot_id, "machineID": machine_id}})
+        labels = {"labels": {"kubernetes.io/hostname": name}}
+        self.create("Node", name, metadata=labels, status={"nodeInfo": {"bootID": boot_id, "machineID": machine_id}})
 
     def add_pod(self, name, node, owner="ReplicaSet", **more):
         """With no grace period, the server itself removes an evicted pod."""

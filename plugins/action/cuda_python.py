@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
@@ -16,6 +17,7 @@ from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.finding
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.paths import standalone_python
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.catalog import pythons
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.model.settings import Settings, parse
+from ansible_collections.cudafit.stack.plugins.plugin_utils.bundle import Bundle
 from ansible_collections.cudafit.stack.plugins.plugin_utils.run_settings import ROOT, RunSettings
 
 _SYSTEM_PYTHONS = (
@@ -149,7 +151,17 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         login = ":".join(settings.mirror_login or ())
         url, sha256 = settings.mirrored(archive.url), settings.checksums.get(archive.file, archive.sha256)
         given = {"action": "unpack", "url": url, "file": archive.file, "sha256": sha256, "login": login}
+        if settings.bundle:
+            given["url"] = f"file://{self._send(Bundle(settings.bundle).file_with(sha256, archive.file))}"
         return self._script(given, become, settings.proxy)["folder"]
+
+    def _send(self, path: Path) -> str:
+        remote = self._connection._shell.join_path(
+            self._connection._shell.tmpdir or self._make_tmp_path(), "python.tgz"
+        )
+        if self._connection.become:
+            self._connection.become.prompt = ""
+        return str(self._transfer_file(str(path), remote))
 
     def _script(self, given: dict[str, str], become: bool, exported: Mapping[str, str] | None = None) -> dict[str, str]:
         """The values travel inside the file, because sudo and -vvv log command lines, and some are passwords."""

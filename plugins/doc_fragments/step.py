@@ -39,6 +39,9 @@ options:
       wait_seconds:
         description: How long to wait for cloud-init, the package manager and other cudafit runs.
         type: int
+      bundle:
+        description: If it is set, the step installs only from what M(cudafit.stack.cuda_bundle) has delivered.
+        type: str
       claim:
         description:
           - A token from M(cudafit.stack.cuda_repository_info) that identifies this run.

@@ -75,6 +75,9 @@ options:
   driver_download:
     description: The C(url) and C(checksum) of a runfile, for a driver pin that the catalog lacks.
     type: raw
+  grid_licence:
+    description: Whether the user accepts the licence of AWS's GRID driver, which a fractional GPU needs.
+    type: raw
   toolkit_download:
     description: The C(url) and C(checksum) of a runfile, for a toolkit pin that the catalog lacks.
     type: raw
@@ -232,7 +235,7 @@ from ..module_utils.cudafit.proof.stored import Stored
 RAW = (
     *("driver", "flavor", "driver_source", "toolkit", "toolkit_source", "components", "cudnn", "workloads"),
     *("gpu", "os", "ignore_gpus", "driver_download", "toolkit_download", "cudnn_download"),
-    *("elixir", "livebook", "samples", "update", "rollback"),
+    *("elixir", "livebook", "samples", "update", "rollback", "grid_licence"),
 )
 SETUP = {
     "persistence_mode": {"type": "raw", "default": "auto"},

@@ -16,6 +16,10 @@ options:
   snapshot:
     description: The host, as M(cudafit.stack.cuda_plan) probed it. Needed with O(wishes).
     type: dict
+  container_toolkit:
+    description: As the variable C(nvidia_container_toolkit_version). With a bundle, that has to hold it too.
+    type: raw
+    default: none
 extends_documentation_fragment:
   - cudafit.stack.step
 author: The cudafit developers (!UNKNOWN)
@@ -46,8 +50,13 @@ from ..module_utils.cudafit.install import arguments, readiness, step
 
 
 def main() -> None:
+    own = {
+        "wishes": {"type": "dict", "no_log": True},
+        "snapshot": {"type": "dict"},
+        "container_toolkit": {"type": "raw", "default": "none"},
+    }
     module = AnsibleModule(
-        {**arguments.STEP, "wishes": {"type": "dict", "no_log": True}, "snapshot": {"type": "dict"}},
+        {**arguments.STEP, **own},
         required_together=[("wishes", "snapshot")],
         supports_check_mode=True,
     )

@@ -10,7 +10,7 @@ description:
     C(cuda_toolkit_version) and C(cudnn_version) where they are set.
 options:
   settings:
-    description: For a host with no Python 3.9, the C(mirror), C(proxy) and C(checksums) with which to fetch one.
+    description: For a host with no Python 3.9, the C(mirror), C(proxy), C(bundle) and C(checksums) that fetch one.
     type: dict
     default: {}
 extends_documentation_fragment:

@@ -85,3 +85,11 @@ def test_a_node_is_found_by_what_its_kubelet_reports_and_never_by_its_name_alone
     assert "None of the 2 nodes" in refusal(lambda: node(Identity(NODE, "another", "cluster")))
     assert "None of the 2 nodes" in refusal(lambda: node(Identity(NODE)))
     assert "not found" in refusal(lambda: request.resume(node(Identity(node="gone"))))
+
+
+def test_a_node_whose_fields_the_server_does_not_track_is_still_resumed(cluster, node):
+    cluster.create("Node", "bare")
+    request.mark(node(Identity(node="bare")), "a change")
+    assert "managedFields" not in cluster.kubectl("get", "node/bare", "--output=json", "--show-managed-fields")
+    request.resume(node(Identity(node="bare")))
+    assert cluster.cordoned() == {}

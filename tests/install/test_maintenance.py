@@ -109,6 +109,14 @@ def test_dcgm_goes_on_beside_a_job_and_for_other_layers(installed, systemd):
     assert systemd.running == ["nvidia-dcgm.service"]
 
 
+def test_a_daemon_set_that_holds_the_gpu_is_named_at_once_and_its_node_resumed(installed, systemd):
+    installed.machine.start_job("nvidia-device-p")
+    beginning.announce(installed.context().host, "kubernetes", tasks=False)
+    assert "nvidia-device-p (4242)" in installed.fails("gpu-in-use", lambda: quieten(installed, 3600))
+    assert (conclude(installed)["resume"], systemd.running) == (True, ["nvidia-dcgm.service"])
+    assert quieten(installed, 3600, layers=["cudnn"]) == {}
+
+
 def test_a_download_refuses_a_busy_gpu_unless_a_drain_follows(installed, systemd):
     installed.machine.start_job()
     installed.fails("gpu-in-use", lambda: LAYERS["driver"].download(installed.context()))

@@ -15,13 +15,13 @@ pytestmark = pytest.mark.sweep
 FORWARD = (
     "Download the driver",
     "Note on the host that a drain follows",
-    "Have the scheduler's node empty",
+    "Have Kubernetes' node empty",
     "Wait for the GPU, and stop the services that hold it",
     "Install the driver from packages",
     "Build, configure and load the kernel module",
     "Check the pairing, then each GPU",
     "Start the services again, and decide what becomes of the host",
-    "Have the scheduler's node resumed",
+    "Have Kubernetes' node resumed",
 )
 KILLS = [
     *((task, 1, False) for task in FORWARD),

@@ -15,7 +15,7 @@ from ...module_utils.cudafit.base.findings import CudafitError
 from . import output
 
 # Each is the function of that name in the file of that name.
-_SUBCOMMANDS = ("plan", "up", "status", "doctor", "check", "verify", "uninstall")
+_SUBCOMMANDS = ("plan", "up", "status", "doctor", "check", "verify", "bundle", "uninstall")
 
 
 class _Subcommands(click.Group):

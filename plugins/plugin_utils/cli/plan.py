@@ -11,6 +11,7 @@ from .request import Request
 
 @click.command(short_help="Show what would be installed, and why.")
 @options.stack
+@options.bundle
 @options.system
 @options.takes_request
 def plan(request: Request) -> int:

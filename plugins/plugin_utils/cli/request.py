@@ -77,6 +77,7 @@ workload = setting(
     multiple=True,
     shell_complete=_frameworks,
 )
+bundle = setting("--bundle", "cudafit_bundle", "DIR", "Use this bundle, and no network.", type=click.Path())
 gpu = setting("--gpu", "cudafit_gpu", "NAME", "An EC2 type or a GPU, where no GPU is present.", shell_complete=_gpus)
 system = setting(
     "--os", "cudafit_os", "NAME", "With --gpu, plan for a fresh host of this system.", shell_complete=_systems

@@ -16,6 +16,7 @@ _LOG_IN_ANEW = "Next, log in anew, so that your shell finds the toolkit."
 
 @click.command(short_help="Install the stack and your project's environment, and prove them.")
 @options.stack
+@options.bundle
 @click.option("--reboot", "set_cudafit_allow_reboot", is_flag=True, help="Reboot a host whose driver needs it.")
 @options.setting("--drain", "cudafit_drain", "HOW", "First drain a host that changes: slurm, kubernetes or wait.")
 @options.setting("--batch", "cudafit_batch", "NUMBER", "Change only so many hosts at a time.")

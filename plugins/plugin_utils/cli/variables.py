@@ -15,7 +15,7 @@ from ...module_utils.cudafit.base.findings import CudafitError, Finding, Severit
 _FILE_NAMES = ("cudafit.yml", "cudafit.yaml")
 _WITH_NO_HOST = ("cudafit_os", "cudafit_snapshot")
 _TASK_FILES = ("cudafit_drain_tasks", "cudafit_resume_tasks")
-_PATHS = ("cudafit_project", "cudafit_report_dir", "cudafit_snapshot", *_TASK_FILES)
+_PATHS = ("cudafit_project", "cudafit_report_dir", "cudafit_snapshot", "cudafit_bundle", *_TASK_FILES)
 # These choose what runs on this machine, or on a host that was not named.
 _ONLY_ON_PURPOSE = (*_TASK_FILES, "cudafit_kubectl", "cudafit_drain_options", "cudafit_drain_from")
 

@@ -13,6 +13,7 @@ from .request import Request
 @options.project
 @options.project_on_host
 @options.workload
+@options.bundle
 @options.setting("--seconds", "cuda_verify_seconds", "NUMBER", "How long to load each GPU.")
 @options.takes_request
 def verify(request: Request) -> int:

@@ -23,7 +23,7 @@
 
     - name: Drain the node and wait for its jobs
       ansible.builtin.include_tasks:
-        file: scheduler.yml
+        file: "{{ 'slurm' if __cuda_drain_host.scheduler == 'slurm' else 'kubernetes' }}.yml"
         apply:
           tags: [always]
       vars:

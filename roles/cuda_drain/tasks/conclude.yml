@@ -24,7 +24,7 @@
 
 - name: Resume the node, or tell the scheduler why not
   ansible.builtin.include_tasks:
-    file: scheduler.yml
+    file: "{{ 'slurm' if __cuda_drain_host.scheduler == 'slurm' else 'kubernetes' }}.yml"
     apply:
       tags: [always]
   vars:

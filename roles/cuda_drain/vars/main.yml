@@ -15,8 +15,3 @@ __cuda_drain_needed: >-
           or ("driver" in __cuda_drain_layers and __cuda_drain_outlook.stack.driver is truthy)) }}
 __cuda_drain_is_open: >-
   {{ (__cuda_drain_begun | default(false) or __cuda_drain_outlook.get("unfinished", false)) and not ansible_check_mode }}
-__cuda_drain_delegate: >-
-  {{ cudafit_drain_from | default(inventory_hostname if __cuda_drain_host.scheduler == "slurm" else "localhost", true) }}
-# Only Slurm wants root. kubectl has to find its user's own configuration.
-__cuda_drain_as_root: >-
-  {{ __cuda_drain_host.scheduler == "slurm" and (__cuda_drain_delegate != inventory_hostname or __cuda_host_become) }}

@@ -1,6 +1,7 @@
 ---
 cuda_host_read_only: false
 cudafit_mirror: ""
+cudafit_bundle: ""
 cudafit_pip_index: ""
 cudafit_proxy: "{{ proxy_env | default({}) }}"
 cudafit_checksums: {}

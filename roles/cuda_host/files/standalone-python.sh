@@ -30,7 +30,9 @@ make_folder() {
 }
 
 download() {
-  if command -v curl >/dev/null; then
+  if [ "${url#file://}" != "$url" ]; then
+    cp "${url#file://}" "$1"
+  elif command -v curl >/dev/null; then
     { [ -z "$login" ] || printf 'user = "%s"\n' "$(printf %s "$login" | sed 's/\\/\\\\/g')"; } |
       curl --config - --fail --silent --show-error --location --connect-timeout 30 --speed-time 60 \
         --continue-at - --output "$1" "$url"

@@ -11,6 +11,9 @@ argument_specs:
       cudafit_mirror:
         description: Every vendor download becomes `<mirror>/<vendor host>/<path>`. It may hold `user:password@`.
         type: str
+      cudafit_bundle:
+        description: A folder on the controller. bundle.yml fills it, and site.yml installs from it with no network.
+        type: str
       cudafit_pip_index:
         description: The index from which the proof's wheels come. Unset, the host's pip configuration decides.
         type: str

@@ -1,4 +1,13 @@
 ---
+# Its result takes the place of the note that it is wanted.
+- name: Remove the host's part of the bundle
+  cudafit.stack.cuda_bundle:
+    state: absent
+    settings: "{{ __cuda_host_settings }}"
+  become: "{{ __cuda_host_become }}"
+  register: __cuda_host_kit
+  when: __cuda_host_kit.wanted | default(false)
+
 - name: Give up a temporary Python
   when: __cuda_host_temporary | default("") != ""
   block:

@@ -8,7 +8,12 @@ __cuda_host_settings:
   add_repositories: "{{ cudafit_add_repositories | bool }}"
   cache_dir: "{{ cudafit_cache_dir }}"
   wait_seconds: "{{ cudafit_wait_seconds }}"
+  bundle: "{{ __cuda_host_bundle }}"
   claim: "{{ __cuda_plan_claim | default('') }}"
+# realpath starts from the working directory, where a module would start from the playbook's folder.
+__cuda_host_bundle: >-
+  {{ cudafit_bundle | string | expanduser | realpath
+     if cudafit_bundle and not __cuda_host_makes_bundle | default(false) else "" }}
 __cuda_host_access: "{{ 'read-only' if cuda_host_read_only | bool else 'root' }}"
 
 # A later play, or a role with other variables, may name another project or none.

@@ -2,6 +2,7 @@
 nvidia_driver_version: "{{ nvidia_driver_branch | default('auto') }}"
 nvidia_driver_flavor: auto
 nvidia_driver_source: auto
+nvidia_driver_accept_grid_licence: false
 nvidia_driver_signing_key: {}
 cuda_toolkit_version: auto
 cuda_toolkit_source: auto

@@ -19,6 +19,10 @@ argument_specs:
       nvidia_driver_download:
         description: "`{url, checksum}` of a driver runfile that the catalog lacks."
         type: raw
+      nvidia_driver_accept_grid_licence:
+        description: Accept the licence of the GRID driver that `nvidia_driver_download` names, for a fractional GPU.
+        type: bool
+        default: false
       nvidia_driver_signing_key:
         description: "`{key, certificate}`: paths on the host, for signing the module under Secure Boot."
         type: dict

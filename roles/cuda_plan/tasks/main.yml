@@ -15,12 +15,19 @@
     - name: Plan the stack
       ansible.builtin.import_tasks: plan.yml
 
-    - name: Plan again with what the repositories offer
+    - name: Bring the bundle, unless there is nothing to do
       ansible.builtin.include_tasks:
-        file: repositories.yml
+        file: deliver.yml
         apply:
           tags: [always]
-      when: cudafit_plan.provisional or __cuda_plan_steps.values() | selectattr("install") | list | length > 0
+      when: cudafit_bundle is truthy and (__cuda_plan_installs or __cuda_plan_activates)
+
+    - name: Plan again with what the repositories offer
+      ansible.builtin.include_tasks:
+        file: "{{ 'dry_run_from_bundle' if cudafit_bundle and ansible_check_mode else 'repositories' }}.yml"
+        apply:
+          tags: [always]
+      when: __cuda_plan_installs
 
 - name: Show the plan
   ansible.builtin.debug:

@@ -25,15 +25,23 @@
       check_mode: true
       register: __cuda_plan_offers
       failed_when: false
-      when: __cuda_plan_forecast.plan.provisional and cudafit_os is undefined
+      when: __cuda_plan_forecast.plan.provisional and cudafit_os is undefined and cudafit_bundle is falsy
       tags: [repositories]
+
+    - name: Read what the bundle holds
+      cudafit.stack.cuda_bundle:
+        state: chosen
+        settings: "{{ __cuda_host_settings }}"
+        host: "{{ __cuda_plan_host }}"
+      register: __cuda_plan_kit
+      when: __cuda_plan_forecast.plan.provisional and cudafit_os is undefined and cudafit_bundle is truthy
 
     - name: Choose again from what they offer
       ansible.builtin.import_tasks: choose.yml
       vars:
         __cuda_plan_snapshot: "{{ __cuda_plan_forecast.snapshot }}"
-        __cuda_plan_available: "{{ __cuda_plan_offers.available }}"
-      when: __cuda_plan_offers.available is defined
+        __cuda_plan_available: "{{ __cuda_plan_on_offer }}"
+      when: __cuda_plan_on_offer is not none
 
 - name: Remember the plan
   vars:
@@ -46,7 +54,7 @@
       arguments: >-
         {{ __cuda_plan_wishes | combine({"os": cudafit_os | default(none),
                                          "snapshot": __cuda_plan_forecast.snapshot | default(none),
-                                         "available": __cuda_plan_offers.available | default(none)}) }}
+                                         "available": __cuda_plan_on_offer}) }}
 
 - name: Show the plan
   ansible.builtin.debug:

@@ -4,6 +4,7 @@
     plan: "{{ cudafit_plan }}"
     wishes: "{{ __cuda_plan_wishes | combine({'install': true}) }}"
     snapshot: "{{ __cuda_plan_result.snapshot }}"
+    container_toolkit: "{{ nvidia_container_toolkit_version }}"
     settings: "{{ __cuda_host_settings }}"
   register: __cuda_plan_repositories
 

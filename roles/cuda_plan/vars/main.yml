@@ -4,6 +4,7 @@ __cuda_plan_wishes:
   flavor: "{{ nvidia_driver_flavor }}"
   driver_source: "{{ nvidia_driver_source }}"
   driver_download: "{{ nvidia_driver_download | default(none) }}"
+  grid_licence: "{{ nvidia_driver_accept_grid_licence }}"
   signing_key: "{{ nvidia_driver_signing_key is truthy }}"
   toolkit: "{{ cuda_toolkit_version }}"
   toolkit_source: "{{ cuda_toolkit_source }}"
@@ -43,3 +44,11 @@ __cuda_plan_proof:
 # A later play, or the same role with other variables, needs a plan of its own.
 __cuda_plan_request: >-
   {{ [ansible_play_name, __cuda_host_question, __cuda_plan_wishes, __cuda_plan_setup] | to_json | hash('sha256') }}
+
+__cuda_plan_installs: >-
+  {{ cudafit_plan.provisional or __cuda_plan_steps.values() | selectattr("install") | list | length > 0 }}
+__cuda_plan_activates: "{{ __cuda_plan_steps.values() | selectattr('activate') | list | length > 0 }}"
+__cuda_plan_host:
+  snapshot: "{{ __cuda_plan_result.snapshot }}"
+  wishes: "{{ __cuda_plan_wishes }}"
+__cuda_plan_on_offer: "{{ __cuda_plan_kit.available | default(__cuda_plan_offers.available) | default(none) }}"

@@ -400,6 +400,16 @@ _INSTALLING = Section(
             "The package manager could not read a repository's index of packages, or the index stayed out of step "
             "with its signature for `cudafit_wait_seconds`.",
         ),
+        Code(
+            "bundle-damaged",
+            "A file of the [bundle](offline.md) is missing or changed, or a signature in it does not fit the host's "
+            "keys.",
+        ),
+        Code(
+            "bundle-incomplete",
+            "The bundle is whole, but lacks something that this host or these settings need. It is a warning from "
+            "`cudafit bundle` about what no bundle holds.",
+        ),
         Code("download-failed", "A file or a package could not be downloaded."),
         Code(
             "project-environment",

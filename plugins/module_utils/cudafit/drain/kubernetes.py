@@ -40,8 +40,10 @@ class Kubernetes(Scheduler):
             return Standing(Holder.NOBODY)
         fields = metadata.get("managedFields", ())
         setters = {it["manager"] for it in fields if "f:unschedulable" in it.get("fieldsV1", {}).get("f:spec", {})}
-        if setters == {_MANAGER}:
-            return Standing(Holder.CUDAFIT, metadata.get("annotations", {}).get(_REASON, ""))
+        reason = metadata.get("annotations", {}).get(_REASON, "")
+        # The server keeps no such notes for a node that has none yet, and then the annotation has to do.
+        if setters == {_MANAGER} or (reason and not fields):
+            return Standing(Holder.CUDAFIT, reason)
         return Standing(Holder.OTHERS, f"cordoned by {', '.join(sorted(setters - {_MANAGER})) or 'someone else'}")
 
     def hold(self, reason: str) -> None:

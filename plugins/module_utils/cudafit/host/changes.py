@@ -107,9 +107,9 @@ class Host(Reader):
             self._scratch_folders.append(parent / name)
             yield self._scratch_folders[-1]
 
-    def check_cache(self) -> None:
+    def check_cache(self, cache: HostPath | None = None) -> None:
         alternative = "point cudafit_cache_dir at a folder of root's"
-        self.require_trusted(self.settings.cache, "download into", alternative, to_be_made=True)
+        self.require_trusted(cache or self.settings.cache, "download into", alternative, to_be_made=True)
 
     def ask(
         self,
@@ -227,18 +227,21 @@ class Host(Reader):
         if self._is_scratch(path):
             return True
         self._guard_cache(path)
-        if any(path.is_relative_to(folder) for folder in (self.settings.cache, paths.STATE, paths.RUN)):
+        if any(path.is_relative_to(folder) for folder in (*self._caches, paths.STATE, paths.RUN)):
             return self.admit(None)
         return self.admit(Change(str(path), "" if hide_before else self.shown(path), after))
 
     def _guard_cache(self, path: HostPath) -> None:
         """Whoever can write to the cache can swap an installer between its check and its run."""
-        cache = self.settings.cache
-        if path.is_relative_to(cache):
-            self.check_cache()
+        for cache in filter(path.is_relative_to, self._caches):
+            self.check_cache(cache)
             if not self.check_mode and not self.is_taken(cache):
                 self._entry(cache).mkdir(0o755, parents=True, exist_ok=True)
-                self.check_cache()
+                self.check_cache(cache)
+
+    @property
+    def _caches(self) -> tuple[HostPath, ...]:
+        return self.settings.cache, self.settings.kit
 
     def _is_scratch(self, path: HostPath) -> bool:
         return any(path.is_relative_to(folder) for folder in self._scratch_folders)

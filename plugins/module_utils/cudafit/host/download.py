@@ -17,6 +17,8 @@ from ansible.module_utils.urls import open_url
 
 from ..base.findings import CudafitError, Finding
 from ..base.paths import HostPath
+from ..model.kit import incomplete
+from . import kits
 from .changes import Host
 
 PAUSES = (1, 3, 8)
@@ -25,7 +27,10 @@ _T = TypeVar("_T")
 
 def read(host: Host, url: str) -> bytes:
     """A small file that the caller checks in another way."""
-
+    if host.settings.bundle:
+        if (name := kits.vendor_path(url)) not in kits.load(host).files:
+            raise incomplete(f"The bundle lacks {url}.")
+        return host.data(host.settings.kit / name)
     host.progress(f"reading {url}")
 
     def once() -> bytes:
@@ -43,6 +48,9 @@ def fetch(host: Host, url: str, sha256: str) -> HostPath:
     cached = host.locate(path)
     if not host.admit(None):
         return path
+    # What a bundle never holds, such as Erlang, still comes from the network.
+    if host.settings.bundle and (bundled := kits.load(host).path_of(wanted)):
+        return host.settings.kit / bundled
     host.make_folder(path.parent)
     host.require_trusted(path, "use")
     if cached.exists() and _digest(cached) == wanted:

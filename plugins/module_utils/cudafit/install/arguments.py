@@ -34,6 +34,7 @@ STEP: dict[str, Any] = {
             "cache_dir": {"type": "str"},
             "wait_seconds": {"type": "int"},
             "claim": {"type": "str"},
+            "bundle": {"type": "str"},
         },
     },
 }

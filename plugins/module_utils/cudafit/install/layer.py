@@ -10,6 +10,7 @@ from ..host import owned
 from ..host.changes import Host
 from ..host.owned import WantedFile
 from ..model.plan import Plan, PlannedLayer
+from ..packages.manager import Manager
 from ..packages.survey import Survey
 from . import trees
 from .claims import Claim
@@ -59,6 +60,10 @@ class Layer(ABC):
 
     def claims(self, context: InstallContext, survey: Survey) -> Iterable[Claim]:
         """What `install` and `activate` will ask of the package manager, so that it can be tried first."""
+        return ()
+
+    def tools(self, context: InstallContext, manager: Manager) -> Iterable[str]:
+        """The packages that the layer may install on the side, beyond its claims. A bundle has to hold them."""
         return ()
 
     def download(self, context: InstallContext) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..base.findings import CudafitError
-from ..host import locks, proofs
+from ..host import kits, locks, proofs
 from ..model.plan import PlannedDriver
 from ..packages import requests, session
 from ..packages.repository import cuda_repository
@@ -16,6 +16,7 @@ from ..packages.survey import Survey
 from . import first_boot
 from .context import InstallContext
 from .layers import LAYERS
+from .offline import coverage
 from .resolution import Resolution
 
 Data = Mapping[str, Any]
@@ -39,13 +40,15 @@ def _resolved(context: InstallContext, snapshot: Data, wishes: Data) -> Resoluti
     def resolve(*, with_nvidia: bool) -> Resolution:
         with ExitStack() as views:
             survey = Survey(context.host, cuda_repository(context.host) if with_nvidia else None, views)
-            # The resolution finds out which drivers have signed modules, and says so.
-            offers = _listed(replace(context.driver, signed=False), survey)
-            return Resolution(context, survey, snapshot, wishes, offers).settle()
+            offers = kits.load(context.host).offers if context.host.settings.bundle else listed(context, survey)
+            resolution = Resolution(context, survey, snapshot, wishes, offers).settle()
+            if context.host.settings.bundle and resolution.plan:
+                coverage.require(replace(context, plan=resolution.plan), survey)
+            return resolution
 
     if not context.plan.platform.repository:
         return resolve(with_nvidia=False)
-    if _needs_nvidia(context):
+    if _needs_nvidia(context) or context.host.settings.bundle:
         return resolve(with_nvidia=True)
     alone = resolve(with_nvidia=False)
     if _is_as_forecast(alone):
@@ -81,6 +84,11 @@ def _offers(context: InstallContext) -> dict[str, Any]:
     with ExitStack() as views:
         survey = Survey(context.host, cuda_repository(context.host) if with_nvidia else None, views)
         return _listed(context.driver, survey)
+
+
+def listed(context: InstallContext, survey: Survey) -> dict[str, Any]:
+    # The resolution finds out which drivers have signed modules, and says so.
+    return _listed(replace(context.driver, signed=False), survey)
 
 
 def _listed(driver: PlannedDriver, survey: Survey) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from ..base import paths
 from ..base.findings import CudafitError, Finding
 from ..base.paths import HostPath
 from ..catalog import pythons
-from ..host import owned, records
+from ..host import kits, owned, records
 from ..host.changes import Host
 from ..model.record import SHARED, Record
 from ..packages import kinds, repository, restraints, session, tools
@@ -111,6 +111,7 @@ def _remove_shared(host: Host) -> None:
     for folder in map(paths.standalone_python, list(pythons.RELEASES)[1:]):
         host.remove(folder)
     cache.discard(host)
+    kits.discard(host)
     # Of a mount point, only the content can go.
     with suppress(OSError):
         host.remove(paths.STATE)

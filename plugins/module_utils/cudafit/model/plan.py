@@ -82,6 +82,7 @@ class PlannedDriver(PlannedLayer):
     signed: bool = False  # with the distribution's prebuilt modules
     fabric_manager: bool = False
     subnet_manager: bool = False  # which Fabric Manager needs from B200 on
+    grid: bool = False  # AWS's GRID driver, which has a licence service
     follows_kernel: bool = False  # not pinned, because each new kernel's signed modules need the newest release
 
     @property
@@ -310,6 +311,7 @@ def _driver(driver: Field) -> PlannedDriver:
         signed=bool(driver["signed"].flag()),
         fabric_manager=bool(driver["fabric_manager"].flag()),
         subnet_manager=bool(driver["subnet_manager"].flag()),
+        grid=bool(driver["grid"].flag()),
         follows_kernel=bool(driver["follows_kernel"].flag()),
     )
 

@@ -27,11 +27,17 @@ class Settings:
     cache_dir: str = str(DEFAULT_CACHE)
     wait_seconds: int = 600
     claim: str = ""
+    bundle: str = ""  # its folder on the controller
 
     @property
     def cache(self) -> HostPath:
         """A folder of our own, because it is deleted after success and cache_dir may hold the user's files."""
         return HostPath(self.cache_dir, "cudafit-downloads")
+
+    @property
+    def kit(self) -> HostPath:
+        """Where the host's part of the bundle lies during a run."""
+        return HostPath(self.cache_dir, "cudafit-bundle")
 
     def mirrored(self, url: str) -> str:
         if not self.mirror or url.startswith(f"{self.mirror}/"):

@@ -12,7 +12,8 @@ from .spelling import BadSetting, normalize_setting
 from .target import entries
 
 STACK = ("driver", "toolkit", "cudnn")
-_BOOLEANS = ("true", "yes", "on", "1", "false", "no", "off", "0")
+YES = ("true", "yes", "on", "1")
+_BOOLEANS = (*YES, "false", "no", "off", "0")
 _OPTION = r"""[\w-]+(?:=(?:"[^"\n]*"|\S)+)?"""
 
 
@@ -50,6 +51,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "cudafit_add_repositories": _BOOLEAN,
     "cudafit_allow_reboot": _BOOLEAN,
     "cuda_verify_nx": _BOOLEAN,
+    "nvidia_driver_accept_grid_licence": _BOOLEAN,
     "nvidia_driver_add_repos": _BOOLEAN,
     "nvidia_driver_skip_reboot": _BOOLEAN,
     "nvidia_driver_persistence_mode": (
@@ -75,6 +77,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
         "a folder on the host: an absolute path, or one from the home of the project's user",
     ),
     "cudafit_project_user": (_is_text, "a user's name"),
+    "cudafit_bundle": (_is_text, "the path of a folder"),
     "cudafit_report_dir": (_is_text, "the path of a folder"),
     "cudafit_snapshot": (_is_text, "the path of a file"),
     "cuda_verify_user": (_is_text, "a user's name"),

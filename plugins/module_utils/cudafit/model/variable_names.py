@@ -35,6 +35,7 @@ _OTHER_WORDS = {
     "cudafit_allow_reboot": "reboot auto_reboot skip_reboot no_reboot reboot_allowed",
     "cudafit_add_repositories": "add_repos",
     "cudafit_batch": "serial",
+    "cudafit_bundle": "offline airgap air_gap",
     "cudafit_cache_dir": "cache download",
     "cudafit_drain": "scheduler cordon slurm kubernetes k8s",
     "cudafit_drain_seconds": "drain_timeout drain_wait",

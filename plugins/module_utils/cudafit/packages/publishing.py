@@ -26,7 +26,7 @@ def when_in_step(host: Host, read: Callable[[], Result]) -> Result:
         try:
             return read()
         except CudafitError as error:
-            if not _OUT_OF_STEP.search(str(error)):
+            if host.settings.bundle or not _OUT_OF_STEP.search(str(error)):
                 raise
             if waited >= host.settings.wait_seconds:
                 raise _gave_up(error, waited) from None

@@ -17,17 +17,28 @@ from ..model.record import SHARED
 from . import kinds, restraints
 from . import tools as general_tools
 from .apt.manager import Apt
+from .bundled.apt import AptForKit, AptFromKit
+from .bundled.rpm import RpmForKit, RpmFromKit
 from .manager import Manager
 from .repository import Repository, cuda_repository
 from .rpm.manager import Rpm
 from .transaction import Outcome, Request, inspect, refuse_new_kernels
 
+_Pair = tuple[type[Manager], type[Manager]]
+_ONLINE: _Pair = (Apt, Rpm)
+_FROM_KIT: _Pair = (AptFromKit, RpmFromKit)
+_FOR_KIT: _Pair = (AptForKit, RpmForKit)
+
 
 @contextmanager
-def manager_for(host: Host, repository: Repository | None = None, *, refresh: bool = True) -> Iterator[Manager]:
+def manager_for(
+    host: Host, repository: Repository | None = None, *, refresh: bool = True, collecting: bool = False
+) -> Iterator[Manager]:
+    """With `collecting`, what it downloads is for a bundle."""
+    apt, rpm = _FOR_KIT if collecting else _FROM_KIT if host.settings.bundle and refresh else _ONLINE
     with host.scratch() as view:
         indexes = view / "indexes" if host.check_mode else host.settings.cache / "indexes"
-        manager = (Apt if host.platform.family.manager == "apt" else Rpm)(host, repository, view, indexes)
+        manager = (apt if host.platform.family.manager == "apt" else rpm)(host, repository, view, indexes)
         if refresh:
             host.progress("reading the package indexes")
             with locks.hold(host, "indexes", "another step that reads the package indexes"):
@@ -105,7 +116,7 @@ def _check_result(manager: Manager, request: Request, pins: Mapping[str, str], *
 def reinstallable(manager: Manager, packages: Mapping[str, str]) -> dict[str, str]:
     """Those that the repositories still have. apt passes over the others, and exits 0."""
     with suppress(CudafitError):
-        offered = foresee(manager, _again(packages)).install
+        offered = foresee(manager, again(packages)).install
         return {name: version for name, version in packages.items() if name in offered}
     singles = ({name: version} for name, version in packages.items() if len(packages) > 1)
     return {name: version for single in singles for name, version in reinstallable(manager, single).items()}
@@ -113,12 +124,12 @@ def reinstallable(manager: Manager, packages: Mapping[str, str]) -> dict[str, st
 
 def reinstall(manager: Manager, packages: Mapping[str, str]) -> None:
     """Whose they are, and how they are pinned, stays as it is."""
-    request = _again(packages)
+    request = again(packages)
     prepare(manager, "repairs", request)
     manager.apply(request, downloads(manager, "repairs"))
 
 
-def _again(packages: Mapping[str, str]) -> Request:
+def again(packages: Mapping[str, str]) -> Request:
     releases = (Version.leading(version) for name, version in packages.items() if kinds.follows_branch(name, version))
     return Request(packages, reinstall=True, driver=next(releases, None))
 
@@ -199,7 +210,7 @@ def installed(host: Host) -> dict[str, str]:
 
 def repair_sources(host: Host) -> None:
     """For a host where nothing has to be installed, which would mend them on its way."""
-    if host.platform.repository:
+    if host.platform.repository and not host.settings.bundle:
         with manager_for(host, cuda_repository(host), refresh=False) as manager:
             manager.repair_sources()
 

@@ -15,18 +15,22 @@ from .repository import Repository, cuda_repository
 class Survey:
     """`repository` names one of NVIDIA's other than the platform's own. `views` ends the managers' views."""
 
-    def __init__(self, host: Host, own: Repository | None, views: ExitStack) -> None:
+    def __init__(self, host: Host, own: Repository | None, views: ExitStack, *, collecting: bool = False) -> None:
         self.host = host
         self._own = own
         self._views = views
-        self._managers: dict[str | None, Manager] = {}
+        self._collecting = collecting
+        self._managers: dict[Repository | None, Manager] = {}
         self._indexes: dict[tuple[str, str | None], Index] = {}
 
     def manager(self, repository: str | None = None) -> Manager:
-        if repository not in self._managers:
-            added = cuda_repository(self.host, repository) if repository else self._own
-            self._managers[repository] = self._views.enter_context(session.manager_for(self.host, added))
-        return self._managers[repository]
+        return self.of(cuda_repository(self.host, repository) if repository else self._own)
+
+    def of(self, added: Repository | None) -> Manager:
+        if added not in self._managers:
+            manager = session.manager_for(self.host, added, collecting=self._collecting)
+            self._managers[added] = self._views.enter_context(manager)
+        return self._managers[added]
 
     def index(self, source: str, repository: str | None = None) -> Index:
         if (source, repository) not in self._indexes:

@@ -24,6 +24,7 @@ from ..model.plan import (
 )
 from ..model.snapshot import Kernel
 from ..rules import driver_cuda, module
+from ..rules.driver import is_fractional
 from . import disk_space, drivers, libraries, reasons, toolkits
 from .choice import Choice
 from .driver_obstacles import uses_signed_modules
@@ -89,6 +90,7 @@ def _driver(solution: Solution) -> PlannedDriver:
         signed=signed,
         fabric_manager=ours and module.has_nvswitch(planned.host),
         subnet_manager=ours and module.needs_subnet_manager(planned.host),
+        grid=ours and is_fractional(planned.host),
         follows_kernel=signed and not solution.wishes.driver.is_exact,
     )
 
@@ -148,6 +150,8 @@ def _variables(solution: Solution) -> Iterator[tuple[str, Any]]:
         yield "nvidia_driver_version", str(version)
         yield "nvidia_driver_flavor", driver.state.flavor or "auto"
         yield "nvidia_driver_source", wishes.driver_source if guessed or driver.source == "host" else driver.source
+        if wishes.grid_licence:
+            yield "nvidia_driver_accept_grid_licence", True
     yield "cuda_toolkit_version", str(stack.toolkit.state.version) if stack.toolkit else "none"
     yield "cuda_toolkit_components", wishes.components
     if wishes.toolkit_source != "auto":

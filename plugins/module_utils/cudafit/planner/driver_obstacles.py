@@ -9,6 +9,7 @@ from ..base.version import Version
 from ..catalog import lookup
 from ..catalog.drivers import first_broken_kernel
 from ..rules import module
+from ..rules.driver import is_fractional
 from .planned_host import PlannedHost
 from .wishes import Wishes
 
@@ -49,6 +50,15 @@ def older_than_kernel(planned: PlannedHost, wishes: Wishes, version: Version, so
                 f"Driver {version} does not compile on kernel {limit} or later, and this host has {kernel.release}.",
                 f"choose a later driver, or boot a kernel before {limit} and remove the later ones.",
             )
+
+
+def grid_licence(planned: PlannedHost, wishes: Wishes) -> Iterator[Finding]:
+    if is_fractional(planned.host) and not wishes.grid_licence:
+        yield Finding(
+            "grid-driver",
+            "Installing AWS's GRID driver accepts a licence of its own, which is for AWS customers on AWS's hardware.",
+            "read it in the EC2 user guide, then set nvidia_driver_accept_grid_licence: true.",
+        )
 
 
 def no_fabric_manager(planned: PlannedHost, version: Version) -> Iterator[Finding]:

@@ -85,7 +85,9 @@ def _updates(ranked: list[_Offer], installed: Version | None) -> list[_Offer]:
 
 
 def is_left_alone(planned: PlannedHost, wishes: Wishes) -> bool:
-    return planned.host.borrows_driver or wishes.driver_source == "host" or is_fractional(planned.host)
+    """Only the user can name the GRID driver that a fractional GPU needs."""
+    lacks_grid_file = is_fractional(planned.host) and not wishes.driver.download
+    return planned.host.borrows_driver or wishes.driver_source == "host" or lacks_grid_file
 
 
 def runs_without_gsp(host: Snapshot) -> bool:
@@ -147,6 +149,7 @@ def _can_keep(host: Snapshot, wishes: Wishes) -> bool:
         return False
     return (
         _is_pinned(driver.release, wishes.driver)
+        and not (is_fractional(host) and not driver.grid)
         and wishes.flavor in ("auto", driver.flavor)
         and wishes.driver_source in ("auto", driver.source)
         and not any(finding.code == "secure-boot" for finding in module.loaded(host))
@@ -156,6 +159,8 @@ def _can_keep(host: Snapshot, wishes: Wishes) -> bool:
 def _offers(planned: PlannedHost, wishes: Wishes, unfinished: Version | None) -> Iterator[_Offer]:
     if wishes.driver.pin and wishes.driver.download:
         yield from _in_each_flavor(wishes.driver.pin, "runfile", wishes.driver.download)
+        return
+    if is_fractional(planned.host):
         return
     if planned.host.available.drivers is not None:
         for it in planned.host.available.drivers:
@@ -251,9 +256,12 @@ def _install(offer: _Offer, planned: PlannedHost, wishes: Wishes, current: bool)
         *obstacles.unsigned(planned, wishes, offer.version, offer.source),
         *obstacles.older_than_kernel(planned, wishes, offer.version, offer.source),
         *obstacles.no_fabric_manager(planned, offer.version),
+        *obstacles.grid_licence(planned, wishes),
     )
     return Choice(
-        Driver(version=offer.version, flavor=offer.flavor, source=offer.source),
+        Driver(
+            version=offer.version, flavor=offer.flavor, source=offer.source, grid=is_fractional(planned.host) or None
+        ),
         offer.source,
         "replace" if planned.host.driver.release else "install",
         Standing.CURRENT if current else Standing.NEW,

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..base.findings import CudafitError, Finding
+from ..model.available import Available
 from ..model.beam import read_beam_host
 from ..model.fields import Field
+from ..model.kit import incomplete
 from ..model.project import ProjectPlace, ProjectRequest
 from ..model.snapshot import Snapshot, read_snapshot
 from ..model.spelling import BadSetting
@@ -22,6 +25,7 @@ from .refusal import refuse
 from .samples import with_samples
 from .solution import NothingFits, attempt, solve
 from .summary import summary
+from .wishes import bundled_files
 
 
 def make_plan(
@@ -61,6 +65,9 @@ def _refusal(
     host: Snapshot, arguments: Mapping[str, Any], findings: Sequence[Finding], guesses: Sequence[object]
 ) -> CudafitError:
     causes = _turned_down(host, arguments) or findings
+    online = replace(host, available=Available()), {**arguments, "available": None}
+    if bundled_files(arguments) is not None and attempt(*online):
+        causes = [*incomplete("No stack in the bundle fits this host and these settings.").findings, *causes]
     return refuse(host, arguments, list(map(reworded, causes)) if arguments.get("install") else causes, guesses)
 
 

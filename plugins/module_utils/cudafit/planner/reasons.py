@@ -133,6 +133,8 @@ def _driver(solution: Solution) -> Iterator[str]:
     patched = _patched("Driver", wishes.driver, host.driver.release, version)
     if patched:
         yield patched
+    elif choice.state.grid:
+        yield f"A fractional GPU needs AWS's GRID driver, and {version} comes from the file that you named."
     elif wishes.driver.pin:
         yield f"Driver {wishes.driver.pin} is pinned."
     elif planned.platform and branch == planned.platform.last_auto_branch:

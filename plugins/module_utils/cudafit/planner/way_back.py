@@ -9,9 +9,8 @@ from ..base.findings import Finding, Severity
 from ..base.version import Version
 from ..model.snapshot import Snapshot
 from ..model.stack import NAMES
-from ..model.values import STACK
+from ..model.values import STACK, YES
 from . import cudnn, drivers, toolkits
-from .planned_host import PlannedHost
 from .solution import Solution, attempt
 from .wishes import Download, Wishes, read_wishes
 
@@ -33,7 +32,7 @@ def is_wanted(setting: object, wishes: Wishes) -> bool:
     """For cudafit_rollback. By itself, only a patch goes back: an exact pin is obeyed even where it fails."""
     word = str("auto" if setting in (None, "") else setting).strip().lower()
     is_patch = any(it.update or it.minimum for it in (wishes.driver, wishes.toolkit, wishes.cudnn))
-    return is_patch if word == "auto" else word in ("true", "yes", "on", "1")
+    return is_patch if word == "auto" else word in YES
 
 
 def closed(solution: Solution, arguments: Arguments) -> Iterator[Finding]:
@@ -44,14 +43,18 @@ def closed(solution: Solution, arguments: Arguments) -> Iterator[Finding]:
     wishes = read_wishes(_pinned(solution.planned.host, arguments, earlier))
     for layer, choice in zip(STACK, (stack.driver, stack.toolkit, stack.cudnn)):
         old = Version.leading(earlier.get(layer) or "")
-        if old and choice and choice.action == "replace" and not offers_of(solution.planned, wishes, layer, old):
+        if old and choice and choice.action == "replace" and not _OFFERS[layer](solution.planned, wishes, old):
             message = f"Nothing offers {NAMES[layer]} {old} any more, so this host cannot go back if its proof fails."
             fix = "try the change on one host first, or add a mirror or a bundle that holds the old release."
             yield Finding("no-way-back", message, fix, Severity.WARNING)
 
 
-def offers_of(planned: PlannedHost, wishes: Wishes, layer: str, version: Version) -> dict[str, Download | None]:
-    return _OFFERS[layer](planned, wishes, version)
+def file_of(solution: Solution, layer: str, version: Version, earlier: Arguments) -> Download | None:
+    """The runfile or archive of a release, from the catalog or from where the user had it."""
+    own = earlier.get(f"{layer}_download")
+    given = {layer: earlier[layer], f"{layer}_download": own} if own else {}
+    wishes = read_wishes({"checksums": solution.wishes.checksums, **given})
+    return next(filter(None, _OFFERS[layer](solution.planned, wishes, version).values()), None)
 
 
 def _pinned(host: Snapshot, arguments: Arguments, earlier: Arguments) -> dict[str, Any]:

@@ -21,6 +21,7 @@ VARIABLES = {
     "driver": "nvidia_driver_version",
     "flavor": "nvidia_driver_flavor",
     "driver_source": "nvidia_driver_source",
+    "grid_licence": "nvidia_driver_accept_grid_licence",
     "toolkit": "cuda_toolkit_version",
     "components": "cuda_toolkit_components",
     "toolkit_source": "cuda_toolkit_source",
@@ -99,12 +100,14 @@ class Wishes:
     project_python: Version | None = None  # it runs the workloads in place of the system's
     settled: tuple[str, ...] = ()  # the frameworks whose build a project's own files install
     additions: Additions = field(default_factory=Additions)
+    grid_licence: bool = False  # the user has accepted it
+    bundled: tuple[str, ...] | None = None  # with a bundle, the only single files that can be had
 
     def download(self, url: str, sha256: str | None) -> Download | None:
         """A file from the catalog, if a digest for it is known."""
         file = url.rpartition("/")[2]
         digest = self.checksums.get(file, sha256)
-        return Download(url, digest, file) if digest else None
+        return Download(url, digest, file) if digest and (self.bundled is None or file in self.bundled) else None
 
 
 def read_wishes(arguments: Mapping[str, Any]) -> Wishes:
@@ -152,7 +155,14 @@ def read_wishes(arguments: Mapping[str, Any]) -> Wishes:
         project_python=Version.leading(project.get("python") or ""),
         settled=tuple(project.get("settled") or ()),
         additions=additions.read_additions(arguments),
+        grid_licence=str(arguments.get("grid_licence")).strip().lower() in values.YES,
+        bundled=bundled_files(arguments),
     )
+
+
+def bundled_files(arguments: Mapping[str, Any]) -> tuple[str, ...] | None:
+    files = (arguments.get("available") or {}).get("files")
+    return None if files is None else tuple(files)
 
 
 def as_arguments(variables: Mapping[str, Any]) -> dict[str, Any]:

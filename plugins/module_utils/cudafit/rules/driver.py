@@ -14,7 +14,9 @@ from ..model.snapshot import Gpu, Snapshot
 from . import cuda_start, gpu_reach
 from .driver_cuda import compat_fault, upgrade_advice
 
-_INSTALL_GRID = "install the GRID driver as the EC2 user guide says, but from its folder grid-19.5/ and not latest/"
+_INSTALL_GRID = (
+    "set nvidia_driver_download to the GRID driver in AWS's folder grid-19.5/, and not latest/, as docs/ec2.md shows"
+)
 
 
 def flavors(gpu: Gpu) -> tuple[str, ...] | None:

@@ -10,9 +10,9 @@ from ...base.paths import HostPath
 from ...host.changes import Host
 
 # These belong to the driver, and are stopped and started with it. The kernel cuts names at 15 characters.
-_OWN = ("nvidia-persiste", "nv-fabricmanage")
-# Those of the services that site.yml stops for a change of the driver.
-_MONITORS = ("nv-hostengine", "dcgm-exporter", "nvidia-imex", "nvidia-powerd")
+_OWN = ("nvidia-persiste", "nv-fabricmanage", "nvidia-gridd")
+# These do no work on a GPU and never end, so nobody waits for them. site.yml stops those that are systemd's.
+_MONITORS = ("nv-hostengine", "dcgm-exporter", "nvidia-imex", "nvidia-powerd", "nvidia-device-p", "gpu-feature-dis")
 _NODE = re.compile(r"/dev/nvidia(\d+|ctl|-uvm|-modeset)$")
 _NOUVEAU = HostPath("/sys/bus/pci/drivers/nouveau")
 

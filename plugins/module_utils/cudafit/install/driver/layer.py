@@ -33,6 +33,7 @@ from . import (
     dkms,
     fabric_manager,
     gpu_users,
+    grid,
     kernel_module,
     runfile,
     services,
@@ -45,7 +46,7 @@ _BOOT_ID = HostPath("/proc/sys/kernel/random/boot_id")
 class Driver(PackagedLayer):
     name = "driver"
     title = "the driver"
-    file_groups = ("driver", build_tools.GROUP)
+    file_groups = ("driver", build_tools.GROUP, grid.GROUP)
     pin_groups = ("driver", fabric_manager.PIN_GROUP)
 
     def planned(self, plan: Plan) -> PlannedLayer | None:
@@ -65,6 +66,16 @@ class Driver(PackagedLayer):
 
     def claims(self, context: InstallContext, survey: Survey) -> Iterable[Claim]:
         return claims.of(context.driver, survey) if context.driver.source != "host" else ()
+
+    def tools(self, context: InstallContext, manager: Manager) -> Iterable[str]:
+        wanted = context.driver
+        if (
+            wanted.source == "host"
+            or wanted.signed
+            or (wanted.kept and not kernel_module.unbuilt(context.host, wanted))
+        ):
+            return ()
+        return chain(*build_tools.needs(manager, wanted))
 
     def owns_package(self, context: InstallContext) -> Callable[[str, str], bool]:
         return kinds.is_driver
@@ -161,6 +172,8 @@ class Driver(PackagedLayer):
             fabric_manager.load_modules(host, wanted)
         if present and wanted.fabric_manager:
             services.ensure(host, services.FABRIC_MANAGER, start=running)
+        if present and wanted.grid:
+            grid.activate(host, running=running)
         if running and any(path.name == services.PERSISTENCE for path in changed):
             on = any(file.path.name == services.PERSISTENCE for file in files)
             host.run(["nvidia-smi", "-pm", str(int(on))], may_fail=True)
@@ -227,6 +240,7 @@ class Driver(PackagedLayer):
             if not kernel_module.unload(host):
                 host.notes.append("The driver's module stays loaded until the next reboot.")
             if recorded.source == "runfile":
+                grid.remove(host)
                 runfile.remove(host)
         super().remove(host)
 

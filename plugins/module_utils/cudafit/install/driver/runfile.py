@@ -16,7 +16,7 @@ from ...host.failures import failure
 from ...host.vendor_files import DRIVER_LOG
 from ...model.plan import PlannedDriver
 from .. import cache, trees
-from . import dkms
+from . import dkms, grid
 
 _UNINSTALLER = HostPath("/usr/bin/nvidia-uninstall")
 _INSTALLER = "/usr/bin/nvidia-installer"
@@ -42,6 +42,8 @@ def install(host: Host, driver: PlannedDriver, runfile: HostPath, remove_old: Ca
     work = cache.work_folder(host, "driver-runfile")
     host.progress(f"unpacking {runfile.name}")
     host.stage(["sh", runfile, "--extract-only", "--target", work / "files"], environment={"TMPDIR": str(work)})
+    if driver.grid:
+        grid.check_runfile(host, work / "files", runfile.name)
     command = _installer_command(host, work)
     staged = _stage(host, work, module, driver.flavor)
     _drop_damaged_uninstaller(host)
@@ -60,6 +62,8 @@ def install(host: Host, driver: PlannedDriver, runfile: HostPath, remove_old: Ca
     if not output.ok:
         fix = "correct the cause above, then run again. The whole log is /var/log/nvidia-installer.log."
         raise failure("NVIDIA's installer failed", output.text, fix=fix)
+    if driver.grid:
+        grid.add_unit(host, work / "files")
     trees.enlist(host, "driver", HostPath(DRIVER_LOG))
     for release in releases:
         dkms.install(host, module, release)

@@ -7,8 +7,9 @@ from ...host.changes import Host
 
 PERSISTENCE = PERSISTENCE_UNIT.name
 FABRIC_MANAGER = "nvidia-fabricmanager.service"
+GRID = "nvidia-gridd.service"
 WANTED = HostPath("/etc/systemd/system/multi-user.target.wants")
-_IN_START_ORDER = ("nvidia-persistenced.service", FABRIC_MANAGER, PERSISTENCE)
+_IN_START_ORDER = ("nvidia-persistenced.service", GRID, FABRIC_MANAGER, PERSISTENCE)
 
 
 def stop(host: Host) -> None:

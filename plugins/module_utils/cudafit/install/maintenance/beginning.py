@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from ...base.findings import CudafitError, Finding
 from ...host import history, maintenance, proofs
 from ...host.changes import Host
 from ...host.maintenance import Maintenance
@@ -43,6 +44,10 @@ def quieten(
     # DCGM loads no library of the toolkit's or cuDNN's. Beside a job, stopping it would free nothing.
     if "driver" in layers and not gpu_users.find(host, monitors=False):
         gpu_services.stop(host, note, gpu_services.KNOWN)
+    if "driver" in layers and patience and (left := gpu_users.find(host)):
+        message = f"The GPU is still held by {', '.join(left)}, which no drain ends. The driver was not touched."
+        fix = "list its unit in cudafit_gpu_services. For a DaemonSet, use cudafit_drain_tasks, as in docs/draining.md."
+        raise CudafitError(Finding("gpu-in-use", message, fix))
     if not note.disturbed:
         proofs.keep_unproved(host, before)
     note.disturbed, note.failure, note.stack_failed = True, "", False

@@ -17,20 +17,27 @@ _OLDEST = Version("3.9")
 
 
 def find(host: Host, limits: PythonRange) -> HostPath:
-    def fits(minor: str) -> bool:
-        return max(_OLDEST, Version(limits.min)) <= Version(minor) <= Version(limits.max)
-
     output = host.ask([_SYSTEM, "-I", "-c", "import sys; print(*sys.version_info[:2], sep='.')"], may_fail=True)
-    if output.ok and fits(minor := output.text.strip()):
+    # A bundle's wheels are for the standalone one.
+    if output.ok and _fits(minor := output.text.strip(), limits) and not host.settings.bundle:
         if _makes_environments(host, _SYSTEM):
             return _SYSTEM
         session.ensure_venv(host, minor)
         if _makes_environments(host, _SYSTEM):
             return _SYSTEM
-    for minor in filter(fits, pythons.RELEASES):
-        return _standalone(host, minor)
+    return _standalone(host, standalone_for(limits))
+
+
+def standalone_for(limits: PythonRange) -> str:
+    for minor in pythons.RELEASES:
+        if _fits(minor, limits):
+            return minor
     message = f"CuPy needs Python {limits.min} to {limits.max}, and there is none."
     raise CudafitError(Finding("no-python", message, "choose another cuda_toolkit_version."))
+
+
+def _fits(minor: str, limits: PythonRange) -> bool:
+    return max(_OLDEST, Version(limits.min)) <= Version(minor) <= Version(limits.max)
 
 
 def _makes_environments(host: Host, python: HostPath) -> bool:

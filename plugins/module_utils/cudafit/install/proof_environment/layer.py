@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ...base.paths import NX_BUILDS, PROOF, PROOF_PYTHON, VERIFY_COMMAND, HostPath
-from ...host import records
+from ...host import kits, records
 from ...host.changes import Host
 from ...host.failures import failure
+from ...model.kit import incomplete
 from ...model.plan import Cupy, lacking
 from .. import cache
 from ..context import InstallContext
@@ -26,6 +27,8 @@ class ProofEnvironment(Layer):
         if host.check_mode:
             host.announce(PROOF, "", listing)
             return
+        if host.settings.bundle and not set(cupy.requirements) <= set(kits.load(host).requirements):
+            raise incomplete(f"The bundle lacks {cupy.package}, which the proof needs.")
         python = base_python.find(host, cupy.python)
         records.add_trees(host, self.name, [PROOF])
         with host.change(PROOF, "", listing):
@@ -47,6 +50,7 @@ def _fill(host: Host, cupy: Cupy, python: HostPath) -> None:
     host.run([python, "-I", "-m", "venv", "--clear", PROOF])
     # Wheels only: no package's build script runs as root.
     options = ["--only-binary=:all:", "--no-cache-dir", "--no-input", "--disable-pip-version-check"]
+    options += ["--no-index", f"--find-links={host.settings.kit / kits.WHEELS}"] if host.settings.bundle else []
     command = [str(PROOF_PYTHON), "-I", "-m", "pip", "install", *options, "--", *cupy.requirements]
     output = host.run(command, environment=environment, on_line=lambda line: host.progress(line.strip()), may_fail=True)
     if not output.ok:

@@ -14,6 +14,7 @@ from ...host.owned import WantedFile
 from ...model.plan import Plan, PlannedLayer, PlannedToolkit
 from ...packages import kinds, requests, session
 from ...packages.index import Index
+from ...packages.manager import Manager
 from ...packages.requests import Installed
 from ...packages.survey import Survey
 from ...packages.transaction import Request
@@ -23,6 +24,8 @@ from ..context import InstallContext
 from ..packaged import PackagedLayer
 from . import alternatives, configuration, libxml, runfile, tree_swap
 from .configuration import DEFAULT_LINK
+
+_FOR_THE_RUNFILE = {"tar": "tar", "gzip": "gzip", "gcc": "gcc"}
 
 
 class Toolkit(PackagedLayer):
@@ -57,6 +60,12 @@ class Toolkit(PackagedLayer):
             else:
                 yield Claim(_removal(context.host, wanted), offer.blame)
             yield Claim(session.tools(_missing_compiler(context.host, wanted)), offer.blame)
+
+    def tools(self, context: InstallContext, manager: Manager) -> Iterator[str]:
+        host, wanted = context.host, context.plan.toolkit
+        yield from _missing_compiler(host, wanted) if wanted else ()
+        if wanted and not wanted.kept and not wanted.from_packages:
+            yield from (*session.missing(host, {**_FOR_THE_RUNFILE, "perl": "perl"}), *libxml.missing(host))
 
     def replaced_libraries(self, context: InstallContext) -> str | None:
         return rf"{context.toolkit.path}/\S+/lib" if context.toolkit.action == "replace" else None
@@ -96,7 +105,7 @@ class Toolkit(PackagedLayer):
         old_packages = _removal(host, wanted)
         session.foresee_removal(host, old_packages)
         installer = cache.vendor_file(host, self.name, wanted)
-        needed = session.missing(host, {"tar": "tar", "gzip": "gzip", "gcc": "gcc"})
+        needed = session.missing(host, _FOR_THE_RUNFILE)
         # The installer was a Perl script until 10.0. Since then it is a program that loads libxml2.
         is_script = Version(wanted.series) < Version("10.1")
         session.ensure(host, self.name, needed, session.missing(host, {"perl": "perl"}) if is_script else [])

@@ -18,6 +18,10 @@ def ensure(host: Host, layer: str) -> None:
             session.ensure(host, layer, [], [package])
 
 
+def missing(host: Host) -> tuple[str, ...]:
+    return () if _libraries(host) else _PACKAGES
+
+
 def environment(host: Host, work: HostPath) -> dict[str, str]:
     """Offers a newer library under the old name, to the installer alone."""
     found = _libraries(host)

@@ -19,7 +19,7 @@ ETC = HostPath("/etc/apt")
 _CUDA_REPOSITORIES = "/compute/cuda/repos/"
 _RETIRED_REPOSITORY = "/compute/machine-learning/repos/"
 # Below the distribution's 500, so that adding the repository upgrades nothing, such as dkms, that came from there.
-_PRIORITY = "Package: *\nPin: release l=NVIDIA CUDA\nPin-Priority: 100\n"
+PRIORITY = "Package: *\nPin: release l=NVIDIA CUDA\nPin-Priority: 100\n"
 
 
 class View:
@@ -61,7 +61,7 @@ class View:
             self.host.write(self.folder / "key.gpg", self.key)
             self.host.write(sources / "nvidia.list", Source(self.repository.url, "/", f"{self.folder}/key.gpg").line())
         self._backdate()
-        self.host.write(preferences, _PRIORITY)
+        self.host.write(preferences, PRIORITY)
         logins = self.host.text(ETC / "auth.conf") if self.host.is_readable(ETC / "auth.conf") else ""
         self.host.write(self.folder / "auth.conf", self._login() + logins, 0o600)
         settings = {"sourcelist": "/dev/null", "sourceparts": sources, "netrc": self.folder / "auth.conf"}
@@ -98,7 +98,7 @@ class View:
         owned.write(host, GROUP, _keyring(repository), self.key)
         for one in dict.fromkeys([repository, *self._outdated]):
             owned.write(host, GROUP, _list(one), Source(one.url, "/", str(_keyring(one))).line())
-        owned.write(host, GROUP, APT_PRIORITY, _PRIORITY)
+        owned.write(host, GROUP, APT_PRIORITY, PRIORITY)
         if self._login():
             owned.write(host, GROUP, APT_LOGIN, self._login(), 0o600)
         elif host.settings.mirror and host.exists(APT_LOGIN):

@@ -138,10 +138,13 @@ class Rpm(Manager):
             if _UNREADABLE.search(_SKIPPED.sub("", output)):
                 what = f"{self._command[0]} could not read a repository"
                 raise failure(what, output, "repository-unreachable", _CHECK_NETWORK)
-            if not self._options or not self._supplements.widen(output):
+            if not self._widen(output):
                 fix = self._supplements.advice(output) or "resolve the cause above, or choose other versions."
                 fix += " Nothing was installed or removed."
                 raise failure(f"{self._command[0]} cannot work out this installation", output, "package-conflict", fix)
+
+    def _widen(self, refusal: str) -> bool:
+        return bool(self._options) and self._supplements.widen(refusal)
 
     def download(self, request: Request, folder: HostPath) -> None:
         for arguments in self._transactions(request):
@@ -164,9 +167,15 @@ class Rpm(Manager):
 
     def unpack(self, folder: HostPath, packages: Mapping[str, str], target: HostPath) -> None:
         for name, version in packages.items():
-            for archive in self.host.glob(self.indexes, f"*/packages/{name}-{version.split(':')[-1]}.*.rpm"):
-                private = [f"--dbpath={target}/rpmdb", f"--relocate=/={target}", "--badreloc"]
-                self.host.stage(["rpm", "--install", *private, "--nodeps", "--noscripts", "--notriggers", archive])
+            for archive in self._archives(name, version):
+                self._unpack_archive(archive, target)
+
+    def _archives(self, name: str, version: str) -> list[HostPath]:
+        return self.host.glob(self.indexes, f"*/packages/{name}-{version.split(':')[-1]}.*.rpm")
+
+    def _unpack_archive(self, archive: HostPath, target: HostPath) -> None:
+        private = [f"--dbpath={target}/rpmdb", f"--relocate=/={target}", "--badreloc"]
+        self.host.stage(["rpm", "--install", *private, "--nodeps", "--noscripts", "--notriggers", archive])
 
     def add_sources(self) -> None:
         if self._from_amazon and self.repository:

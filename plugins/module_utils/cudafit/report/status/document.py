@@ -54,7 +54,8 @@ def build(rows: Sequence[Data]) -> Data:
 
 def cells(host: Data) -> dict[str, str]:
     """The host as flat text, by column."""
-    counts, proof = Counter(host["gpus"]), host["last_proof"] or {}
+    counts: Counter[str] = Counter(host["gpus"])
+    proof = host["last_proof"] or {}
     driver, toolkit, cudnn = (host[layer] or {} for layer in _DETAILS)
     found = {
         "host": host["name"],

@@ -1,7 +1,7 @@
 ---
-- name: Have the scheduler's node {{ __cuda_drain_state }}
+- name: Have Kubernetes' node {{ __cuda_drain_state }}
   cudafit.stack.cuda_drain:
-    scheduler: "{{ __cuda_drain_host.scheduler }}"
+    scheduler: kubernetes
     state: "{{ __cuda_drain_state }}"
     node: "{{ cudafit_drain_node }}"
     identity: "{{ __cuda_drain_host.identity }}"
@@ -9,7 +9,8 @@
     seconds: "{{ cudafit_drain_seconds }}"
     kubectl: "{{ cudafit_kubectl }}"
     options: "{{ cudafit_drain_options }}"
-  delegate_to: "{{ __cuda_drain_delegate }}"
+  delegate_to: "{{ cudafit_drain_from | default('localhost', true) }}"
   vars:
-    ansible_become: "{{ __cuda_drain_as_root }}"
+    # kubectl has to find its user's own configuration.
+    ansible_become: false
   register: __cuda_drain_node
