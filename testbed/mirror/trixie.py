@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from . import driver_files as files
-from . import drivers, system, ubuntu
+from . import drivers, infiniband, system, ubuntu
 from .package import Package, at_least, exactly, join, under
 from .releases import branch
 
@@ -25,10 +25,11 @@ def preinstalled(kernel):
 
 
 def _kernel_packages(kernel):
-    """Unlike Ubuntu's, the headers depend on their kernel's image."""
+    """Unlike Ubuntu's, the headers depend on their kernel's image, which has all of its modules."""
     version = f"{kernel.release.partition('+')[0]}-1"
     compiler = f"x86_64-linux-gnu-gcc-14 (Debian {kernel.gcc}-19) {kernel.gcc}"
     image, headers = system.deb_kernel(kernel, version, compiler)
+    image.files |= system.merged_usr(infiniband.modules(kernel.release))
     headers.depends = exactly(version, image.name)
     metas = [("linux-image-cloud-amd64", image), ("linux-headers-cloud-amd64", headers)]
     return [image, headers, *(Package(name, version, exactly(version, part.name)) for name, part in metas)]

@@ -39,7 +39,7 @@ RUNS = [
     pytest.param(platform, count, marks=mark)
     for count, mark in ((6, pytest.mark.slow), (60, pytest.mark.sweep))
     for platform in SYSTEMS
-]
+] + [pytest.param(platform, 60, marks=pytest.mark.sweep) for platform in ("rocky9", "debian13")]
 
 
 def draw(rng, platform):
@@ -55,11 +55,15 @@ def add_repositories(host, platform):
     """By NVIDIA's instructions, in a place that cudafit's own view leaves out."""
     for name in PLATFORMS[platform].repositories:
         url = f"https://{nvidia.address(name)}"
-        if name.startswith("amzn"):
+        if nvidia.is_rpm(name):
             host.run(f"(curl -fsS {url}/cuda-{name}.repo; echo module_hotfixes=1) >/etc/yum.repos.d/theirs.repo")
         else:
             host.write(f"/etc/apt/sources.list.d/{name}.list", f"deb [trusted=yes] {url}/ /\n")
-    if PLATFORMS[platform].os == "ubuntu":
+    if platform == "rocky9":
+        host.run("dnf -y install epel-release && sed -i s/enabled=0/enabled=1/ /etc/yum.repos.d/rocky.repo")
+    if platform == "debian13":
+        host.run("sed -i 's/^Components: main/& contrib non-free/' /etc/apt/sources.list.d/debian.sources")
+    if not PLATFORMS[platform].rpm:
         host.write("/etc/apt/preferences.d/low", "Package: *\nPin: release l=NVIDIA CUDA\nPin-Priority: 100\n")
         host.run("apt-get update")
 
@@ -88,8 +92,8 @@ def assert_whole(answer, case):
         needed += [("dkms",), (r"linux-headers-\d|kernel[\d.]*-devel",)]
     if driver["source"] in ("distribution", "nvidia"):
         needed += [
-            (r"nvidia-dkms|kmod-nvidia", driver["version"]),
-            ("libnvidia-compute|nvidia-driver-cuda", driver["version"]),
+            (r"nvidia-dkms|kmod-nvidia|nvidia-[a-z-]+-dkms", driver["version"]),
+            ("libnvidia-compute|nvidia-driver-cuda|libcuda1", driver["version"]),
         ]
     if case["machine"].get("ec2", {}).get("type", "").startswith(("p4d", "p5", "p6")):
         needed += [("nvidia-fabric|libnvidia-fmdrv", driver["version"])]
@@ -106,7 +110,8 @@ def assert_whole(answer, case):
 def test_a_plan_resolves_or_is_refused_with_a_setting_that_does(platform, count):
     rng = random.Random(f"{platform} {count}")
     cases = [draw(rng, platform) for _ in range(count)]
-    with hosts.start(platform) as host:
+    # The host's own dnf knows no vault.
+    with hosts.start(platform, kernel="5.14.0-570" if platform == "rocky9" else None) as host:
         add_repositories(host, platform)
         before = packages(host)
         answers = ask(host, cases)
