@@ -61,8 +61,8 @@ _MACHINE = Section(
         ),
         Code(
             "apt-source",
-            "apt has only NVIDIA's retired signing key, or lists NVIDIA's repository twice with different keys. "
-            "Either makes `apt-get update` fail.",
+            "apt has only NVIDIA's retired signing key, or lists NVIDIA's repository twice with different keys, or for "
+            "an earlier Debian. Each makes `apt-get update` fail.",
             Severity.WARNING,
         ),
     ),

@@ -50,7 +50,7 @@ _OTHER_WORDS = {
     "cudafit_proxy": "http_proxy https_proxy no_proxy proxy_env",
     "cudafit_report_dir": "reports_dir output_dir",
     "cudafit_uninstall_layers": "layer layers uninstall remove remove_layers",
-    "cudafit_update": "upgrade patch",
+    "cudafit_update": "upgrade",
     "cudafit_wait_seconds": "wait timeout wait_timeout lock_timeout",
     "cudafit_workloads": "framework frameworks",
 }
@@ -73,7 +73,7 @@ _BARE = re.compile(
 _VERSION = 'Set nvidia_driver_version, such as "580" or "535.183.01".'
 _MIRROR = "Set cudafit_mirror, and cudafit_signing_keys if the mirror is re-signed."
 _SOURCE = "Choose the packages with nvidia_driver_source and nvidia_driver_flavor."
-_NOTHING = "Nothing replaces it: cudafit needs no EPEL, and removes the retired key by itself."
+_NOTHING = "Nothing replaces it: cudafit adds EPEL where it is needed, and removes the retired key by itself."
 # The variables of the role nvidia.nvidia_driver: those that keep their meaning here, then the others.
 ADOPTED = {f"nvidia_driver_{n}" for n in ("branch", "skip_reboot", "persistence_mode_on", "module_params", "add_repos")}
 _NVIDIA_ROLE = {

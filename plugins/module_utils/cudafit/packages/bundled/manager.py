@@ -10,6 +10,7 @@ from ...base.paths import HostPath
 from ...host import kits
 from ...model.kit import Kit, KitRepository, incomplete
 from ..manager import Manager
+from ..repository import container_repository
 from ..transaction import Outcome
 
 # Names with their versions. A kit may hold a package in two: the planned one, and the one to go back to.
@@ -28,6 +29,8 @@ class FromKit(Manager):
     def visible(self) -> list[KitRepository]:
         """The distribution's repositories, and the one of NVIDIA's that this view is for."""
         own = self.repository.name if self.repository else ""
+        if own == container_repository(self.host).name and not any(it.serves_as == own for it in self.kit.repositories):
+            raise incomplete("The bundle was made without the NVIDIA Container Toolkit (libnvidia-container).")
         return [it for it in self.kit.repositories if it.serves_as in ("", own)]
 
     @abstractmethod
