@@ -28,7 +28,7 @@ def measure(members: Sequence[Any]) -> Figures:
         folder = Path(name)
         (folder / "facts.json").write_text(json.dumps(_GATHERING))
         reports = ("-e", f"cudafit_report_dir={folder}")
-        commands = {
+        commands: dict[str, Sequence[object]] = {
             "status_command": [Path(sys.executable).with_name("cudafit"), "status", *reports],
             "status_playbook": ["ansible-playbook", "playbooks/status.yml", *reports],
             "facts": ["ansible-playbook", folder / "facts.json"],
