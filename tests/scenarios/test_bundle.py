@@ -124,6 +124,10 @@ def test_a_fresh_host_installs_from_a_bundle_unless_a_file_is_changed_or_missing
 @pytest.mark.sweep
 def test_what_a_bundle_lacks_or_cannot_vouch_for_is_refused_before_any_change(tmp_path):
     bundle = made_on("ubuntu2204", tmp_path)
+    with hosts.start("ubuntu2204", kernel="generic") as other, offline(other):
+        assert "linux-headers-6.8.0-52-generic" in fails(other, "bundle-incomplete", **bundle)
+    with hosts.start("amzn2023") as other, offline(other):
+        assert "nothing for amzn2023-x86_64, only for ubuntu2204-x86_64" in fails(other, "bundle-incomplete", **bundle)
     with hosts.start("ubuntu2204") as host, offline(host):
         before = packages(host)
         assert 'cuda_toolkit_version: "12.9"' in fails(host, "bundle-incomplete", cuda_toolkit_version="12.4", **bundle)
@@ -136,10 +140,6 @@ def test_what_a_bundle_lacks_or_cannot_vouch_for_is_refused_before_any_change(tm
         forge(tmp_path, "jammy-updates/InRelease", lambda data: data.replace(b"Origin: Ubuntu", b"Origin:  Ubuntu"))
         assert "apt does not accept the bundle's index of jammy-updates" in fails(host, "bundle-damaged", **bundle)
         assert packages(host) == before
-    with hosts.start("ubuntu2204", kernel="generic") as other, offline(other):
-        assert "linux-headers-6.8.0-52-generic" in fails(other, "bundle-incomplete", **bundle)
-    with hosts.start("amzn2023") as other, offline(other):
-        assert "nothing for amzn2023-x86_64, only for ubuntu2204-x86_64" in fails(other, "bundle-incomplete", **bundle)
 
 
 @pytest.mark.sweep

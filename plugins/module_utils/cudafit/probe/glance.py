@@ -1,4 +1,4 @@
-"""The part of a snapshot that files alone tell. No login shell runs, and no library of NVIDIA's is loaded."""
+"""The part of a snapshot that files alone tell. No login shell runs, and CUDA is not started."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .toolkits import read_toolkits
 from .vendor import Vendor
 
 SCHEMA = 1
-_NVIDIA_SMI_SECONDS = 30
+_ANSWER_SECONDS = 30
 
 
 class _Unasked(Vendor):
@@ -30,12 +30,19 @@ class _Unasked(Vendor):
         return {}
 
 
+class _OnlyNvml(Vendor):
+    """Where the driver is Windows' or the outer host's, no file names the GPUs."""
+
+    def ask(self, **libraries: str | None) -> dict[str, Any]:
+        return super().ask(nvml=libraries.get("nvml"))
+
+
 def glance(machine: Machine) -> dict[str, Any]:
     operating_system, wsl, container = system.operating_system(machine), system.wsl(machine), in_container(machine)
     managed, user = system.managed_layers(machine), find_user(None)
-    # Where the driver is Windows' or the outer host's, only nvidia-smi knows the GPUs.
     login = Login(user, {"PATH": SYSTEM_PATH} if container else {})
-    vendor, packages = _Unasked(machine, user, _NVIDIA_SMI_SECONDS), InstalledPackages(machine, operating_system)
+    vendor = (_OnlyNvml if wsl or container else _Unasked)(machine, user, _ANSWER_SECONDS)
+    packages = InstalledPackages(machine, operating_system)
     context = Context(machine, login, Loader(machine, login), vendor, packages, managed, wsl, container)
     libraries, toolkits = read_libraries(context), read_toolkits(context)
     reachable = wsl != 1 and (not container or gpus.given_to_container(machine, libraries.answers))
