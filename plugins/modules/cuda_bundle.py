@@ -34,7 +34,8 @@ options:
     type: dict
 attributes:
   check_mode:
-    description: Only V(chosen) does anything.
+    description: Reads the bundle, and changes nothing.
+    details: Only V(chosen) does anything.
     support: partial
 author: The cudafit developers (!UNKNOWN)
 """

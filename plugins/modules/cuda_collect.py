@@ -28,6 +28,10 @@ options:
     default: none
 extends_documentation_fragment:
   - cudafit.stack.step
+attributes:
+  check_mode:
+    description: A bundle is made of real downloads, so check mode skips it.
+    support: none
 author: The cudafit developers (!UNKNOWN)
 """
 

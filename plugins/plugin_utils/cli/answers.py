@@ -36,9 +36,11 @@ def print_shared(findings: Mapping[str, Sequence[Finding]], shown: Collection[Fi
 
 def _named(hosts: Sequence[str]) -> str:
     # Not at the top, so that the doctor on this machine does not wait for the report's code.
+    from ...module_utils.cudafit.report.document import natural
     from ...module_utils.cudafit.report.terminal import some_of
 
-    return some_of(hosts)
+    # Hosts answer in any order.
+    return some_of(sorted(hosts, key=natural))
 
 
 def print_json(request: Request, answers: Mapping[str, Mapping[str, Any]]) -> None:
