@@ -37,10 +37,9 @@ def host(os_id, version, kernel):
     return {"os": {"id": os_id, "version": version}, "kernel": {"release": kernel}, "gpus": [{"pci_id": "10de:102d"}]}
 
 
-def test_the_number_of_a_backported_kernel_rules_out_no_driver_and_that_of_a_mainline_one_does():
-    backported = host("rocky", "10.1", "6.12.0-124.8.1.el10_1.x86_64")
-    assert plan(backported)["driver"]["branch"] == "470"
-    assert "kernel-unsupported" not in codes(backported)
+def test_a_k80_needs_a_kernel_from_before_6_10_whatever_was_backported_to_it():
+    assert plan(host("rocky", "9.6", "5.14.0-570.17.1.el9_6.x86_64"))["driver"]["branch"] == "470"
+    assert "kernel-unsupported" in refusal(host("rocky", "10.1", "6.12.0-124.8.1.el10_1.x86_64"))["codes"]
     assert "kernel-unsupported" in refusal(host("rocky", "9.6", "6.12.1-1.el9.elrepo.x86_64"))["codes"]
     assert "kernel-unsupported" in refusal(host("debian", "13", "6.12.48+deb13-amd64"))["codes"]
 

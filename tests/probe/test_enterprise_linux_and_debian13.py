@@ -35,11 +35,11 @@ def test_debian_12s_entry_is_a_fault_only_on_13(bare, version, codes):
     assert [it.code for it in bare.findings() if "earlier Debian" in it.message] == codes
 
 
-@pytest.mark.parametrize(("system", "codes"), [(("rhel", "10.1"), []), (("debian", "13"), ["kernel-unsupported"])])
-def test_no_driver_is_called_older_than_a_backported_kernel(system, codes):
+@pytest.mark.parametrize("system", [("rhel", "10.1"), ("debian", "13")])
+def test_a_backported_kernel_is_at_least_as_new_as_its_number(system):
     host = {
         "os": dict(zip(("id", "version"), system, strict=True)),
         "kernel": {"release": "6.12.0-124"},
         "driver": {"version": "470.256.02"},
     }
-    assert [it.code for it in driver.kernel(read_snapshot(host))] == codes
+    assert [it.code for it in driver.kernel(read_snapshot(host))] == ["kernel-unsupported"]

@@ -29,7 +29,7 @@ class Family:
     cxx_is_named_cpp: bool = False
     has_alternatives: bool = True
     has_container_toolkit: bool = True
-    is_enterprise: bool = False  # dkms comes from EPEL, and a kernel has the interfaces of much later ones
+    is_enterprise: bool = False  # dkms comes from EPEL
     has_matched_headers: bool = False  # dkms needs kernel-devel-matched
 
     def cxx_package(self, program: str) -> str:

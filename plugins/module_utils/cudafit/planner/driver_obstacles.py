@@ -36,14 +36,12 @@ def unsigned(planned: PlannedHost, wishes: Wishes, version: Version, source: str
 
 
 def older_than_kernel(planned: PlannedHost, wishes: Wishes, version: Version, source: str) -> Iterator[Finding]:
-    """Left to the build are a release that the user names or a distribution may patch, and Red Hat's kernels."""
+    """Two kinds are left to a trial build: a release that the user names, and one that a distribution may patch."""
     row = lookup.branch(version)
     if wishes.driver.is_exact or (source == "distribution" and row and version >= row.newest):
         return
     limit = first_broken_kernel(version, with_display=source != "runfile")
     for kernel in planned.target_kernels:
-        if kernel.version and lookup.is_backported(planned.host.os.id, planned.host.os.version, kernel.version):
-            continue
         if limit and kernel.version and kernel.version >= limit and not _has_module(planned, version, kernel.release):
             yield Finding(
                 "kernel-unsupported",

@@ -117,8 +117,6 @@ def kernel(host: Snapshot) -> Iterator[Finding]:
         older = f', or set nvidia_driver_version: "{newest[-1]}"' if newest else ""
         message = f"Driver {version} needs kernel {row.min_kernel}, and this host has {host.kernel.release}."
         yield Finding("kernel-unsupported", message, f"boot a newer kernel{older}.")
-    if lookup.is_backported(host.os.id, host.os.version, running):
-        return
     limit = first_broken_kernel(version, with_display=host.driver.source in ("nvidia", "distribution"))
     if limit and running >= limit and host.kernel.release not in (host.driver.built_for or ()):
         message = f"Driver {version} is older than kernel {host.kernel.release}, and its module may not build."
