@@ -11,8 +11,3 @@
   tasks:
     - name: Read the host's status
       cudafit.stack.cuda_status:
-        settings:
-          mirror: "{{ cudafit_mirror | default('') }}"
-          proxy: "{{ cudafit_proxy | default(proxy_env | default({})) }}"
-          bundle: "{{ cudafit_bundle | default('', true) and cudafit_bundle | string | expanduser | realpath }}"
-          checksums: "{{ cudafit_checksums | default({}) }}"

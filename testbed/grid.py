@@ -32,7 +32,7 @@ def serve(host, version, grid=True):
     def write(root):
         path = root / address.removeprefix("mirror.test/")
         path.parent.mkdir()
-        ordinary = downloads._driver(version)
+        ordinary = downloads.driver_runfile(version)
         path.write_bytes(_with_grid(ordinary) if grid else ordinary)
 
     folder = fetch.cached("mirror", (address, grid, mirror.SOURCES, fetch.source_digest("grid.py")), write)

@@ -11,6 +11,7 @@ from ansible.utils.display import Display
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.findings import CudafitError, Finding
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.model.kit import Kind, Kit, best_for, read_kit
 from ansible_collections.cudafit.stack.plugins.plugin_utils.bundle import Bundle
+from ansible_collections.cudafit.stack.plugins.plugin_utils.transfers import forget_prompt
 
 # The login user's temporary folder holds this much at a time, or one larger file.
 _BATCH_BYTES = 512 << 20
@@ -72,7 +73,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 name: self._connection._shell.join_path(folder, str(number)) for number, name in enumerate(batch)
             }
             for name, remote in arrived.items():
-                self._forget_prompt()
+                forget_prompt(self._connection)
                 self._transfer_file(str(bundle.file(kit, name)), remote)
             self._call("delivered", kit=kit.as_dict(), arrived=arrived)
             self._remove_tmp_path(folder)
@@ -82,13 +83,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         kit = read_kit(collected["kit"], "The host's list of files")
 
         def fetch(name: str, target: Path) -> None:
-            self._forget_prompt()
+            forget_prompt(self._connection)
             self._connection.fetch_file(f"{collected['folder']}/{name}", str(target))
 
         return {"changed": bool(bundle.add(collected["name"], kit, fetch))}
 
     def _call(self, state: str, **more: Any) -> dict[str, Any]:
-        self._forget_prompt()
+        forget_prompt(self._connection)
         # The others may hold passwords, and are of no use there.
         settings = {name: self._settings.get(name) for name in ("cache_dir", "wait_seconds")}
         arguments = {"state": state, "settings": settings, **more}
@@ -96,11 +97,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         if result.get("failed"):
             raise _ModuleFailed({key: value for key, value in result.items() if key != "invocation"})
         return result
-
-    def _forget_prompt(self) -> None:
-        """Or the WSL connection, while it sends a file, waits forever for the last command's sudo prompt."""
-        if self._connection.become:
-            self._connection.become.prompt = ""
 
     def _report(self, progress: str) -> None:
         Display().display(f"running: [{self._variables.get('inventory_hostname')}] {self._task.name}: {progress}")

@@ -19,14 +19,16 @@ from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.catalog impo
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.model.settings import Settings, parse
 from ansible_collections.cudafit.stack.plugins.plugin_utils.bundle import Bundle
 from ansible_collections.cudafit.stack.plugins.plugin_utils.run_settings import ROOT, RunSettings
+from ansible_collections.cudafit.stack.plugins.plugin_utils.transfers import forget_prompt
 
 _SYSTEM_PYTHONS = (
     "/usr/bin/python3",
     *(f"/usr/bin/python3.{minor}" for minor in range(14, 8, -1)),
     "/usr/local/bin/python3",
 )
-# Each candidate is run, because a name on the PATH may be a broken shim or a build without ssl.
-_TEST = "import sys, ctypes, json, lzma, ssl; assert sys.version_info >= (3, 9)"
+# Each candidate is run, because a name on the PATH may be a broken shim or a build without ssl. The compiled
+# modules are what such a build lacks, and they load in half the time of their wrappers.
+_TEST = "import sys, _ctypes, _lzma, _ssl; assert sys.version_info >= (3, 9)"
 _NO_TERMINAL = re.compile("must have a tty")
 _PIPELINING = ("ansible_pipelining", "ansible_ssh_pipelining")
 _MINOR = next(iter(pythons.RELEASES))
@@ -156,22 +158,19 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return self._script(given, become, settings.proxy)["folder"]
 
     def _send(self, path: Path) -> str:
-        remote = self._connection._shell.join_path(
-            self._connection._shell.tmpdir or self._make_tmp_path(), "python.tgz"
-        )
-        if self._connection.become:
-            self._connection.become.prompt = ""
-        return str(self._transfer_file(str(path), remote))
+        return str(self._transfer_file(str(path), self._make_room_for("python.tgz")))
+
+    def _make_room_for(self, name: str) -> str:
+        folder = self._connection._shell.tmpdir or self._make_tmp_path()
+        forget_prompt(self._connection)
+        return str(self._connection._shell.join_path(folder, name))
 
     def _script(self, given: dict[str, str], become: bool, exported: Mapping[str, str] | None = None) -> dict[str, str]:
         """The values travel inside the file, because sudo and -vvv log command lines, and some are passwords."""
         head = [f"export {name}={shlex.quote(value)}" for name, value in (exported or {}).items()]
         head += [f"{name}={shlex.quote(value)}" for name, value in given.items()]
         body = (ROOT / "roles/cuda_host/files/standalone-python.sh").read_text()
-        remote = self._connection._shell.join_path(self._connection._shell.tmpdir or self._make_tmp_path(), "python.sh")
-        # Or the WSL connection, while it sends the file, waits forever for the last command's sudo prompt.
-        if self._connection.become:
-            self._connection.become.prompt = ""
+        remote = self._make_room_for("python.sh")
         self._transfer_data(remote, "\n".join([*head, body]))
         return self._ask(f"sh {shlex.quote(remote)} </dev/null", become)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from datetime import date
 from typing import Any
 
@@ -12,22 +13,31 @@ from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.rules import
 
 class ActionModule(cuda_python.ActionModule):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        _, arguments = self.validate_argument_spec({"settings": {"type": "dict", "default": {}}})
+        self.validate_argument_spec({})
         variables = task_vars or {}
         try:
-            found = self._find({**arguments, "as_root": False}, variables)
+            found = self._find({"settings": self._download_settings(variables), "as_root": False}, variables)
             if found.get("failed"):
                 return found
             answer = self._read(found, variables)
             if answer.get("failed"):
                 return answer
-            pins = {name: self._templar.template(variables.get(name)) for name in pending.PINS.values()}
+            pins = {name: self._templar.template(variables[name]) for name in pending.VARIABLES if name in variables}
             waiting = pending.of_host(answer, pins, f"{date.today():%Y-%m}")
         except CudafitError as error:
             return {"failed": True, **error.result()}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return {**answer, "pending": [it.as_dict() for it in waiting], "warnings": found["warnings"]}
+
+    def _download_settings(self, variables: dict[str, Any]) -> dict[str, Any]:
+        """For a host with no Python."""
+        given = {name: variables.get(f"cudafit_{name}") for name in ("mirror", "bundle", "checksums")}
+        settings = self._templar.template(
+            {**given, "proxy": variables.get("cudafit_proxy", variables.get("proxy_env"))}
+        )
+        bundle = str(settings["bundle"] or "")
+        return {**settings, "bundle": bundle and os.path.realpath(os.path.expanduser(bundle))}
 
     def _read(self, found: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
         try:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
+from ansible_collections.cudafit.stack.plugins.plugin_utils.transfers import forget_prompt
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -19,9 +20,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         changed = False
         try:
             while True:
-                # Or the WSL connection, while it sends the module again, waits forever for the last call's sudo prompt.
-                if self._connection.become:
-                    self._connection.become.prompt = ""
+                forget_prompt(self._connection)
                 result: dict[str, Any] = self._execute_module(module_args=dict(arguments), task_vars=task_vars)
                 if not result.get("running"):
                     break

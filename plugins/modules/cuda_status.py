@@ -8,11 +8,8 @@ description:
   - Reads files alone. It needs no root and no network, starts nothing on the GPU, and changes nothing.
   - It finds the host a Python by itself, and compares the stack with the variables C(nvidia_driver_version),
     C(cuda_toolkit_version) and C(cudnn_version) where they are set.
-options:
-  settings:
-    description: For a host with no Python 3.9, the C(mirror), C(proxy), C(bundle) and C(checksums) that fetch one.
-    type: dict
-    default: {}
+  - For a host with no Python 3.9 it fetches one, as C(cudafit_mirror), C(cudafit_proxy), C(cudafit_bundle) and
+    C(cudafit_checksums) say, and removes it afterwards.
 extends_documentation_fragment:
   - cudafit.stack.read_only
 author: The cudafit developers (!UNKNOWN)
@@ -61,7 +58,7 @@ from ..module_utils.cudafit.probe.glance import glance
 
 
 def main() -> None:
-    module = AnsibleModule({"settings": {"type": "dict", "default": {}, "no_log": True}}, supports_check_mode=True)
+    module = AnsibleModule({}, supports_check_mode=True)
     host = Reader(Machine())
     try:
         proof, maintenance = (notes.read(host, path) or None for path in (LAST_PROOF, MAINTENANCE))

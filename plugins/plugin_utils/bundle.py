@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from ..module_utils.cudafit.base.findings import CudafitError, Finding
+from ..module_utils.cudafit.base.wording import some_of
 from ..module_utils.cudafit.model.kit import Kit, KitFile, damaged, incomplete, read_kit
 
 _MOST_NAMED = 4
@@ -39,15 +40,13 @@ class Bundle:
 
     def require_whole(self, kit: Kit) -> None:
         """The digests are checked on each host, which has to read the files anyway."""
-        faults = {
-            file.stored_as(name): "has another size" if path.is_file() else "is missing"
+        faults = [
+            f"{file.stored_as(name)} {'has another size' if path.is_file() else 'is missing'}"
             for name, file in kit.files.items()
             if not (path := self.file(kit, name)).is_file() or path.stat().st_size != file.size
-        }
+        ]
         if faults:
-            named = [f"{name} {fault}" for name, fault in faults.items()][:_MOST_NAMED]
-            more = f", and {len(faults) - _MOST_NAMED} more are at fault" * (len(faults) > _MOST_NAMED)
-            raise damaged(f"In the bundle {self.folder}, {', '.join(named)}{more}.")
+            raise damaged(f"In the bundle {self.folder}, {some_of(faults, _MOST_NAMED)}.")
 
     def add(self, name: str, kit: Kit, fetch: Callable[[str, Path], None]) -> int:
         """Gives how many files were new. The kit's own list comes last, so a bundle that was cut off stays usable."""

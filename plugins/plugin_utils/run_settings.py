@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ansible import context
+from ansible import constants, context
 from ansible.errors import AnsibleError
 from ansible.module_utils.common.validation import check_type_dict, check_type_list
 from ansible.module_utils.parsing.convert_bool import boolean
@@ -22,6 +22,8 @@ from ..module_utils.cudafit.workloads import frameworks
 from . import variable_checks, written
 
 ROOT = variable_checks.ROOT
+# Read here, before Ansible forks a worker for each host.
+_KNOWN = variable_checks.known()
 _VERSIONS = (
     *("nvidia_driver_version", "cuda_toolkit_version", "cudnn_version"),
     *("cudafit_workloads", "cudafit_elixir", "cudafit_livebook"),
@@ -50,7 +52,7 @@ class RunSettings:
     def given(self) -> dict[str, Any]:
         """Less those that are made from a fact that is not there yet. Their own steps check them."""
         found = {}
-        for name in sorted({*variable_checks.known(), *variable_names.ADOPTED} & set(self._variables)):
+        for name in sorted({*_KNOWN, *variable_names.ADOPTED} & set(self._variables)):
             with suppress(AnsibleError):
                 found[name] = self._templar.template(self._variables[name])
         return found
@@ -73,9 +75,9 @@ class RunSettings:
         )
 
     def _names(self, strict: bool) -> Iterator[Finding]:
-        known = {*variable_checks.known(), *variable_names.FACTS}
-        used = variable_names.mentioned([self._variables.get(name) for name in variable_checks.known()])
-        names = [name for name in self._variables if name not in used]
+        known = {*_KNOWN, *variable_names.FACTS}
+        used = variable_names.mentioned([self._variables.get(name) for name in _KNOWN])
+        names = [name for name in self._variables if name not in used and name not in constants.INTERNAL_STATIC_VARS]
         return variable_names.mistakes(names, known, self.typed, strict=strict)
 
     def _values(self) -> Iterator[Finding]:
@@ -106,7 +108,7 @@ class RunSettings:
             yield Finding("bad-setting", message, f"pass it as -e {name}=VALUE, or in a file that -e @FILE names.")
 
     def _command_line(self) -> Iterator[Finding]:
-        yield from command_line.left_over(self._manager.extra_vars, variable_checks.known(), frameworks.names())
+        yield from command_line.left_over(self._manager.extra_vars, _KNOWN, frameworks.names())
         if self.playbook == "site":
             yield from command_line.site_tags(*self.tags)
         if "cudafit_os" in self.given and self.inventory_is_default and not self._only_reads:

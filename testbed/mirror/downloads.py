@@ -19,7 +19,9 @@ def write_vendor_files(root):
         (releases.DESKTOP_RUNFILES, "XFree86/Linux-x86_64"),
     ):
         for version in versions:
-            files[f"us.download.nvidia.com/{folder}/{version}/NVIDIA-Linux-x86_64-{version}.run"] = _driver(version)
+            files[f"us.download.nvidia.com/{folder}/{version}/NVIDIA-Linux-x86_64-{version}.run"] = driver_runfile(
+                version
+            )
     for toolkit in releases.TOOLKITS:
         files[_toolkit_address(toolkit)] = _toolkit(toolkit)
     for version, builds in releases.CUDNN.items():
@@ -46,7 +48,7 @@ def _script(name, **values):
     return text
 
 
-def _driver(version):
+def driver_runfile(version):
     files = {
         "nvidia-installer": driver_installer(version, "x86_64"),
         ".manifest": f"NVIDIA Accelerated Graphics Driver\n{version}\n",

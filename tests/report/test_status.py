@@ -55,11 +55,18 @@ DRAINED = {"since": "2026-12-01", "scheduler": "slurm", "tasks": False, "service
         ({"managed": {"cudnn": {"version": "9", "complete": False}}}, "cudnn unfinished"),
         ({"pins": {"nvidia_driver_version": ">=580.95.05", "cuda_toolkit_version": 12}}, ""),
         ({"pins": {"nvidia_driver_version": ">=580.200", "cudnn_version": "9"}}, "driver not >=580.200, cuDNN not 9"),
+        ({"pins": {"nvidia_driver_branch": 570}}, "driver not 570"),
+        ({"pins": {"nvidia_driver_branch": 570, "nvidia_driver_version": "auto"}}, ""),
     ],
 )
 def test_what_is_pending(host, labels):
     row = document.row("gpu1", [], answer(**host))
     assert (document.cells(row)["pending"], row["status"]) == (labels, "pending" if labels else "current")
+
+
+def test_a_pin_that_windows_driver_does_not_meet_is_not_for_site_yml_to_mend():
+    (unmet,) = answer(driver={"version": "560.94"}, wsl=2, pins={"nvidia_driver_version": "580"}, **UNPROVED)["pending"]
+    assert (unmet["code"], "Windows" in unmet["fix"]) == ("pin-unmet", True)
 
 
 def test_a_glance_sees_the_probes_stack_and_starts_no_shell_and_no_library(tmp_path):
@@ -72,7 +79,7 @@ def test_a_glance_sees_the_probes_stack_and_starts_no_shell_and_no_library(tmp_p
     nothing = {"last_proof": None, "pending": [], "history": []}
     seen, full = (document.row("gpu1", [], {"snapshot": it, **nothing}) for it in (glance(tree), probed))
     assert (seen["driver"], seen["toolkit"], seen["gpus"]) == (full["driver"], full["toolkit"], ["Tesla T4"])
-    assert seen["driver"]["version"] and set(started) <= {"ldconfig", "mokutil", "modinfo", "g++", "rpm"}
+    assert seen["driver"]["version"] and set(started) <= {"ldconfig", "modinfo", "g++", "rpm"}
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,17 @@ from tests.scenarios.patching import BEFORE
 from tests.scenarios.support import OLD, verified
 
 
-@pytest.fixture(scope="session")
-def old_disk():
+def _disk_with(pins):
     with hosts.start("ubuntu2204", instance="g4dn.xlarge") as host:
-        verified(host, **OLD)
+        verified(host, **pins)
         disk = host.save()
     yield disk
     disk.remove()
+
+
+@pytest.fixture(scope="session")
+def old_disk():
+    yield from _disk_with(OLD)
 
 
 @pytest.fixture
@@ -23,11 +27,7 @@ def old_host(old_disk):
 
 @pytest.fixture(scope="session")
 def unpatched_disk():
-    with hosts.start("ubuntu2204", instance="g4dn.xlarge") as host:
-        verified(host, nvidia_driver_version=BEFORE, cuda_toolkit_version="12.2.0", cudnn_version="8.9")
-        disk = host.save()
-    yield disk
-    disk.remove()
+    yield from _disk_with({**OLD, "nvidia_driver_version": BEFORE})
 
 
 @pytest.fixture

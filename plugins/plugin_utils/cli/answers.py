@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ...module_utils.cudafit.base.findings import Finding, Severity
+from ...module_utils.cudafit.base.wording import some_of
 from . import output
 from .request import Request
 
@@ -37,7 +38,6 @@ def print_shared(findings: Mapping[str, Sequence[Finding]], shown: Collection[Fi
 def _named(hosts: Sequence[str]) -> str:
     # Not at the top, so that the doctor on this machine does not wait for the report's code.
     from ...module_utils.cudafit.report.document import natural
-    from ...module_utils.cudafit.report.terminal import some_of
 
     # Hosts answer in any order.
     return some_of(sorted(hosts, key=natural))

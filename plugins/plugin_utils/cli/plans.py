@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils.cudafit.base.findings import CudafitError
+from ...module_utils.cudafit.base.wording import some_of
 from ...module_utils.cudafit.report import terminal
 from ..projects.project import Project
 from . import answers, output
@@ -76,7 +77,7 @@ def print_plans(plans: Mapping[str, Answer], *, with_next: bool = True) -> None:
     found = {name: answers.findings_in(answer) for name, answer in plans.items()}
     answers.print_shared({name: it if plans[name]["plan"] else [] for name, it in found.items()})
     for summary, names in alike.items():
-        _print_stack(summary, terminal.some_of(names))
+        _print_stack(summary, some_of(names))
         if with_next and (steps := plans[names[0]]["plan"]["next_steps"]):
             output.print_text("\n".join(["", "Next, once it is installed:", *terminal.step_lines(steps)]))
     answers.print_shared({name: [] if plans[name]["plan"] else it for name, it in found.items()})
@@ -99,7 +100,7 @@ def print_alternatives(plans: Mapping[str, Answer]) -> None:
         if lines := [f"  {_as_yaml(it['settings'])}\n      {it['reason']}" for it in answer.get("alternatives", ())]:
             offered["\n".join(lines)].append(name)
     for text, names in offered.items():
-        output.print_text(f"\nThese settings work{f' for {terminal.some_of(names)}' * (len(plans) > 1)}:\n{text}")
+        output.print_text(f"\nThese settings work{f' for {some_of(names)}' * (len(plans) > 1)}:\n{text}")
 
 
 def _as_yaml(settings: Mapping[str, Any]) -> str:

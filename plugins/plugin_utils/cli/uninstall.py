@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ...module_utils.cudafit.report.terminal import some_of
+from ...module_utils.cudafit.base.wording import some_of
 from . import answers, consent, output
 from . import request as options
 from .outcome import HostOutcome

@@ -49,6 +49,10 @@ class Version:
         padded = self.parts + (0,) * len(prefix.parts)
         return padded[: len(prefix.parts)] == prefix.parts
 
+    def may_be(self, release: Version) -> bool:
+        """Like `within`, but 8.9.7 may also be 8.9.7.29, because cuDNN's library does not tell its build number."""
+        return self.within(release) or (len(self.parts) == 3 and release.within(self))
+
     def __str__(self) -> str:
         return self.text
 

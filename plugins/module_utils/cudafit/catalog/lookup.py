@@ -41,6 +41,11 @@ def branch_number(driver: Version) -> int:
     return row.number if row and not driver_is_newer_than_catalog(driver) else driver.major
 
 
+def driver_is_within(driver: Version, pin: Version) -> bool:
+    """A few releases have another first number than their branch."""
+    return driver.within(pin) or pin.parts == (branch_number(driver),)
+
+
 def first_branch_for(cuda: Version) -> Branch | None:
     return next((row for row in BRANCHES if row.cuda >= cuda.series), None)
 
@@ -146,9 +151,3 @@ def platform(os_id: str | None, version: str | None) -> Platform | None:
 
 def platform_by_id(name: str | None) -> Platform | None:
     return next((row for row in PLATFORMS if row.id == name), None)
-
-
-def is_backported(os_id: str | None, version: str | None, kernel: Version) -> bool:
-    """Whether the kernel is Red Hat's, whose number says little about its interfaces."""
-    row = platform(os_id, version)
-    return bool(row and row.family.is_enterprise and kernel.within(Version(row.kernel)))

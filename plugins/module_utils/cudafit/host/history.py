@@ -5,14 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.paths import HISTORY
 from ..base.redaction import redact
-from ..model.record import RecordedLayer
+from ..base.wording import some_of
 from . import notes
-from .changes import Host
 from .reader import Reader
+
+if TYPE_CHECKING:
+    from ..model.record import RecordedLayer
+    from .changes import Host
 
 _MOST_LINES = 2000
 _MOST_SUBJECTS = 6
@@ -48,8 +51,7 @@ def add_changes(host: Host) -> None:
     """What a step has changed, by name alone: a file's content and a command's words may be secret."""
     subjects = list(dict.fromkeys(change.subject for change in host.changes if change.subject != "command"))
     if subjects:
-        more = f" and {len(subjects) - _MOST_SUBJECTS} more" * (len(subjects) > _MOST_SUBJECTS)
-        add(host, "changed", ", ".join(subjects[:_MOST_SUBJECTS]) + more)
+        add(host, "changed", some_of(subjects, _MOST_SUBJECTS))
 
 
 def _described(name: str, layer: RecordedLayer) -> str:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from datetime import datetime, timezone
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.findings import CudafitError, Finding
 from ..base.paths import HostPath
-from .changes import Host
 from .reader import Reader
+
+# A host compiles what a module imports in every run, and cuda_status only reads.
+if TYPE_CHECKING:
+    from .changes import Host
 
 FORMAT = 1
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..base.findings import CudafitError, Finding
+from ..base.wording import some_of
 
 # Below the time after which a step reports by itself.
 SECONDS_OF_A_CALL = 8
-_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,7 @@ class Patience:
 
     def go_on(self, awaited: Sequence[str], where: str) -> dict[str, Any]:
         """The result with which the action cuda_step calls the module again, unless the time is up."""
-        more = f" and {len(awaited) - _MOST_NAMED} more" * (len(awaited) > _MOST_NAMED)
-        names = ", ".join(awaited[:_MOST_NAMED]) + more
+        names = some_of(awaited)
         if time.time() >= self.deadline:
             message = f"cudafit_drain_seconds ran out with {names} still {where}. Nothing was ended."
             raise CudafitError(Finding("drain-timeout", message, "run again later, or raise cudafit_drain_seconds."))

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import count
 
 from ..base.paths import KEPT, HostPath
+from ..base.wording import some_of
 from ..host.changes import Host
 
 _MOST_NAMED = 5
@@ -26,5 +27,4 @@ def is_free(host: Host, path: HostPath) -> bool:
 
 
 def named(paths: Collection[HostPath]) -> str:
-    names = ", ".join(map(str, sorted(paths)[:_MOST_NAMED]))
-    return f"{names} and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else names
+    return some_of(sorted(paths), _MOST_NAMED)

@@ -23,8 +23,7 @@ class Minimum:
 
     def __contains__(self, version: Version) -> bool:
         own = next((it for it in self.releases if it.major == version.major), self.releases[-1])
-        # cuDNN's library does not tell its build number.
-        return version >= own or (len(version.parts) == 3 and own.within(version))
+        return version >= own or version.may_be(own)
 
     def __str__(self) -> str:
         return ", ".join(f">={release}" for release in self.releases)

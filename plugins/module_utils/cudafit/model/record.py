@@ -8,9 +8,9 @@ from typing import Any
 
 from ..base.findings import CudafitError, Finding
 from ..base.paths import RECORD
+from ..base.stored_formats import RECORD_FORMAT
 from .plan import PlannedLayer, PlannedPlatform, plain
 
-FORMAT = 1
 # In place of a layer's name, for packages that serve all layers.
 SHARED = "shared"
 
@@ -61,7 +61,8 @@ class Record:
         return recorded is not None and (recorded.version, recorded.source) == (str(layer.version), layer.source)
 
     def as_json(self) -> str:
-        stored = {"format": FORMAT, **{key: it for key, it in plain(self).items() if it or key != "environments"}}
+        parts = {key: it for key, it in plain(self).items() if it or key != "environments"}
+        stored: dict[str, Any] = {"format": RECORD_FORMAT, **parts}
         for name, layer in stored["layers"].items():
             stored["layers"][name] = {key: value for key, value in layer.items() if value is not None}
         return f"{json.dumps(stored, indent=1, sort_keys=True)}\n"
@@ -70,7 +71,7 @@ class Record:
 def read_record(text: str) -> Record:
     try:
         stored = json.loads(text)
-        if stored["format"] <= FORMAT:
+        if stored["format"] <= RECORD_FORMAT:
             return _record(stored)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         fix = "move it away and run again. The installed layers stay, but uninstall.yml will no longer know them."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base.findings import CudafitError, Finding
+from ..base.stored_formats import SNAPSHOT_SCHEMA
 from ..base.version import Version
 from ..catalog import lookup
 from .available import Available, read_available
@@ -14,8 +15,6 @@ from .binaries import Binaries, read_binaries
 from .damage import Damage, read_damage
 from .driver import Driver, read_driver
 from .fields import Field
-
-SCHEMA = 1
 
 
 @dataclass(frozen=True)
@@ -181,9 +180,9 @@ class Snapshot:
 
 def read_snapshot(data: Any) -> Snapshot:
     root = Field(data, "snapshot")
-    schema = root["schema"].number() or SCHEMA
-    if schema > SCHEMA:
-        message = f"The snapshot has schema {schema}, and this cudafit reads schema {SCHEMA}."
+    schema = root["schema"].number() or SNAPSHOT_SCHEMA
+    if schema > SNAPSHOT_SCHEMA:
+        message = f"The snapshot has schema {schema}, and this cudafit reads schema {SNAPSHOT_SCHEMA}."
         raise CudafitError(Finding("bad-snapshot", message, "update cudafit, or take the snapshot with this version."))
     kernel = root["kernel"]
     compilers = {name: value.version() for name, value in root["host_compilers"].entries().items()}

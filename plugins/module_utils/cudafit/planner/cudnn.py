@@ -87,16 +87,11 @@ def _installed(host: Snapshot) -> list[Library]:
 
 
 def _is_release(version: Version | None, release: Version | None) -> bool:
-    return bool(version and release and _is_pinned(version, release))
+    return bool(version and release and version.may_be(release))
 
 
 def _is_wished(version: Version, wish: Wish) -> bool:
-    return _is_pinned(version, wish.pin) and wish.is_reached_by(version)
-
-
-def _is_pinned(version: Version, pin: Version | None) -> bool:
-    """The library does not tell its build number."""
-    return not pin or version.within(pin) or (len(version.parts) == 3 and pin.within(version))
+    return (not wish.pin or version.may_be(wish.pin)) and wish.is_reached_by(version)
 
 
 def _offers(planned: PlannedHost, wishes: Wishes) -> Iterator[_Offer]:

@@ -140,7 +140,7 @@ def _source(host: Snapshot) -> str:
 
 
 def _is_pinned(version: Version, wish: Wish) -> bool:
-    return wish.allows(version) or bool(wish.pin and wish.pin.parts == (lookup.branch_number(version),))
+    return wish.allows(version) or bool(wish.pin and lookup.driver_is_within(version, wish.pin))
 
 
 def _can_keep(host: Snapshot, wishes: Wishes) -> bool:

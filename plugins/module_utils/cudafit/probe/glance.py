@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..base.stored_formats import SNAPSHOT_SCHEMA
 from ..host.login import find_user
 from ..host.machine import SYSTEM_PATH, Machine, known
 from . import gpus, system
@@ -19,7 +20,6 @@ from .login import Login
 from .toolkits import read_toolkits
 from .vendor import Vendor
 
-SCHEMA = 1
 _ANSWER_SECONDS = 30
 
 
@@ -48,7 +48,7 @@ def glance(machine: Machine) -> dict[str, Any]:
     reachable = wsl != 1 and (not container or gpus.given_to_container(machine, libraries.answers))
     pci, _ = gpus.pci_devices(machine, driver_hangs=True) if reachable else ([], 0)
     return {
-        "schema": SCHEMA,
+        "schema": SNAPSHOT_SCHEMA,
         "os": operating_system,
         "wsl": wsl,
         "container": container,

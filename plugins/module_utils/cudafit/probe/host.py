@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from ..base.stored_formats import SNAPSHOT_SCHEMA
 from ..host.login import find_user
 from ..host.machine import Machine, known
 from ..host.process import User
@@ -17,7 +18,7 @@ from .damage import read_damage
 from .driver import read_driver
 from .driver_libraries import read_libraries
 from .installed_packages import InstalledPackages
-from .kernel import read_kernel
+from .kernel import read_kernel, secure_boot
 from .libraries import read_cudnn, read_other_libraries
 from .loader import Loader
 from .login import Login, exported, log_in
@@ -25,7 +26,6 @@ from .pythons import read_environments, read_mix_builds
 from .toolkits import read_override, read_toolkits
 from .vendor import Vendor
 
-SCHEMA = 1
 # Without persistence mode, the driver takes seconds to start each GPU.
 DRIVER_SECONDS = 30
 
@@ -62,6 +62,7 @@ def read_host(
         loader, vendor = Loader(machine, login), Vendor(machine, user, timeout)
         context = Context(machine, login, loader, vendor, packages.result(), managed, wsl, container)
         kernel = read_kernel(machine, wsl=wsl, container=container)
+        kernel.update({} if wsl or container else known(secure_boot=secure_boot(machine)))
         hardware = background.submit(_gpus_and_driver, context, secure_boot=kernel.get("secure_boot", False))
         toolkits = read_toolkits(context)
         software = {
@@ -77,7 +78,7 @@ def read_host(
             **known(apt=read_apt(machine)),
         }
     return {
-        "schema": SCHEMA,
+        "schema": SNAPSHOT_SCHEMA,
         "os": operating_system,
         "wsl": wsl,
         "container": container,

@@ -25,7 +25,7 @@ def read_kernel(machine: Machine, *, wsl: int, container: bool) -> dict[str, Any
     if container:
         return running
     bootable = [release for release in installed if _image(machine, release)]
-    return {**running, **known(secure_boot=secure_boot(machine)), "next": _next_boot(machine, bootable)}
+    return {**running, "next": _next_boot(machine, bootable)}
 
 
 def _folder(release: str) -> str:

@@ -8,7 +8,7 @@ import os
 from typing import Any, NoReturn
 
 from ..base.findings import CudafitError, Finding
-from .host import SCHEMA
+from ..base.stored_formats import SNAPSHOT_SCHEMA
 
 MOST_BYTES = 5_000_000
 _MOST_DEPTH = 20
@@ -32,11 +32,11 @@ def load(path: str) -> dict[str, Any]:
         refuse(f"cannot be read: {' '.join(str(error).split())[:300]}")
     if isinstance(snapshot, dict) and isinstance(snapshot.get("snapshot"), dict):
         snapshot = snapshot["snapshot"]
-    schema = str(snapshot.get("schema", SCHEMA)) if isinstance(snapshot, dict) else str(SCHEMA)
+    schema = str(snapshot.get("schema", SNAPSHOT_SCHEMA)) if isinstance(snapshot, dict) else str(SNAPSHOT_SCHEMA)
     if not (schema.isascii() and schema.isdecimal() and len(schema) < 10 and int(schema) > 0):
         refuse(f"has the schema {schema[:40]!r}, which is not a whole number from 1 up")
-    if int(schema) > SCHEMA:
-        refuse(f"has schema {schema}, but this cudafit reads schema {SCHEMA}", "update cudafit.")
+    if int(schema) > SNAPSHOT_SCHEMA:
+        refuse(f"has schema {schema}, but this cudafit reads schema {SNAPSHOT_SCHEMA}", "update cudafit.")
     if not isinstance(snapshot, dict) or not _KEYS & set(snapshot):
         refuse(f"is not a snapshot: it has none of the keys {', '.join(sorted(_KEYS))}")
     return {**snapshot, "schema": int(schema)}

@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from ..base.paths import RECORD
+from ..base.stored_formats import RECORD_FORMAT
 from ..formats.assignments import assignments
 from ..host.machine import Machine, known
-from ..model.record import FORMAT
 
 _WSL2_MARKERS = ("/dev/dxg", "/run/WSL")
 _STATE = str(RECORD)
@@ -70,7 +70,7 @@ def managed_layers(machine: Machine) -> dict[str, dict[str, Any]]:
         return {}
     with suppress(ValueError, KeyError, TypeError, AttributeError):
         state = json.loads(machine.text(_STATE))
-        if state["format"] <= FORMAT:
+        if state["format"] <= RECORD_FORMAT:
             return {name: layer for name, layer in state["layers"].items() if isinstance(layer["version"], str)}
     machine.unreadable.append(_STATE)
     return {}

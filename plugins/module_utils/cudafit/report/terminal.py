@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ..base.wording import some_of
 from .document import KINDS, device_query_lines, framework_lines, gpu_names, rate, slowest, version_cells
 from .record import FAILING, PASSING, Data
-
-_NAMED_HOSTS = 8
 
 
 def lines(report: Data) -> Iterator[tuple[str, str]]:
@@ -65,11 +64,6 @@ def step_lines(steps: Sequence[str]) -> list[str]:
 
 def counts(report: Data) -> str:
     return ", ".join(f"{count} {status}" for status, count in report["counts"].items())
-
-
-def some_of(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED_HOSTS} more" if len(names) > _NAMED_HOSTS else ""
-    return ", ".join(names[:_NAMED_HOSTS]) + more
 
 
 def _kinds(report: Data) -> list[str]:

@@ -18,6 +18,8 @@ from ..model.stack import NAMES
 
 Data = Mapping[str, Any]
 PINS = {"driver": "nvidia_driver_version", "toolkit": "cuda_toolkit_version", "cudnn": "cudnn_version"}
+_NVIDIA_ROLES_PIN = "nvidia_driver_branch"
+VARIABLES = (*PINS.values(), _NVIDIA_ROLES_PIN)
 
 
 class Pending(NamedTuple):
@@ -34,7 +36,7 @@ def of_host(answer: Data, variables: Data, month: str) -> list[Pending]:
     return [
         *_service(host, answer["maintenance"]),
         *_proof(answer["last_proof"], installed, host),
-        *_pins(installed, variables),
+        *_pins(host, installed, variables),
         *_driver(host, month),
         *reboot(host),
         *_newer(host, installed),
@@ -77,9 +79,10 @@ def _proof(proof: Data | None, installed: Data, host: Snapshot) -> Iterator[Pend
         )
 
 
-def _pins(installed: Data, variables: Data) -> Iterator[Pending]:
+def _pins(host: Snapshot, installed: Data, variables: Data) -> Iterator[Pending]:
+    pins = {PINS["driver"]: variables.get(_NVIDIA_ROLES_PIN), **variables}
     for layer, variable in PINS.items():
-        value, version = variables.get(variable), Version.leading(installed[layer] or "")
+        value, version = pins.get(variable), Version.leading(installed[layer] or "")
         if spelling.normalize_setting(value) in ("auto", "none"):
             continue
         if minimum := read_minimum(value, variable, layer):
@@ -87,10 +90,15 @@ def _pins(installed: Data, variables: Data) -> Iterator[Pending]:
         else:
             pin = spelling.version(value, variable, layer)
             pin = spelling.toolkit_release(pin) if layer == "toolkit" else pin
-            wanted, is_met = str(pin), bool(version and _is_release(version, pin))
+            wanted, is_met = str(pin), bool(version and version.may_be(pin))
+            if version and layer == "driver":
+                is_met = lookup.driver_is_within(version, pin)
         if not is_met:
             message = f"{variable} is {wanted}, and this host has {version or 'none'}."
-            finding = Finding("pin-unmet", message, "run site.yml with that pin.")
+            fix = "run site.yml with that pin."
+            if layer == "driver" and host.borrows_driver:
+                fix = f"change the driver of {'Windows' if host.wsl else 'the machine that runs this container'}."
+            finding = Finding("pin-unmet", message, fix)
             yield _pending(f"{NAMES[layer]} not {wanted}", finding, Severity.WARNING)
 
 
@@ -122,7 +130,7 @@ def _newer(host: Snapshot, installed: Data) -> Iterator[Pending]:
     for layer, known in (("driver", _drivers), ("toolkit", _toolkits), ("cudnn", _cudnns)):
         version = Version.leading(installed[layer] or "")
         newest = max(known(host, version), default=version) if version else None
-        if version and newest and newest > version and not _is_release(version, newest):
+        if version and newest and newest > version and not version.may_be(newest):
             message = f"cudafit's catalog of {CATALOG_DATE} has {NAMES[layer]} {newest}."
             fix = f"`cudafit plan --update {layer}` shows the newest that the host's repositories and workloads allow."
             yield _pending(f"{NAMES[layer]} {newest}", Finding("newer-release", message, fix))
@@ -149,11 +157,6 @@ def _cudnns(host: Snapshot, version: Version) -> list[Version]:
         if not (end and row.version >= end)
         if not ((needed := lookup.cudnn_glibc(row.version)) and host.os.glibc and needed > host.os.glibc)
     ]
-
-
-def _is_release(version: Version, pin: Version) -> bool:
-    """cuDNN's library does not tell its build number."""
-    return version.within(pin) or (len(version.parts) == 3 and pin.within(version))
 
 
 def _pending(label: str, finding: Finding, severity: Severity = Severity.NOTE) -> Pending:

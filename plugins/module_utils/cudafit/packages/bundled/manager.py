@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ...base.paths import HostPath
+from ...base.wording import some_of
 from ...host import kits
 from ...model.kit import Kit, KitRepository, incomplete
 from ..manager import Manager
@@ -15,7 +16,6 @@ from ..transaction import Outcome
 
 # Names with their versions. A kit may hold a package in two: the planned one, and the one to go back to.
 Packages = Sequence[tuple[str, str]]
-_MOST_NAMED = 6
 
 
 class FromKit(Manager):
@@ -41,8 +41,7 @@ class FromKit(Manager):
         """An index lists all of its repository, and the kit has only a few of those files."""
         lacking = sorted({f"{name} {version}" for name, version in outcome.install.items()} - self.kit.packages.keys())
         if lacking:
-            more = f" and {len(lacking) - _MOST_NAMED} more" * (len(lacking) > _MOST_NAMED)
-            raise incomplete(f"This host needs {', '.join(lacking[:_MOST_NAMED])}{more}, which the bundle lacks.")
+            raise incomplete(f"This host needs {some_of(lacking)}, which the bundle lacks.")
         return outcome
 
 
