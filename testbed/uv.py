@@ -6,9 +6,10 @@ import sys
 import tarfile
 import zipfile
 
-from . import fetch
+from . import fetch, pythons
 
 VERSION = "0.12.9"
+_PYTHONS = "github.com/astral-sh/python-build-standalone/releases/download"
 _NAME = "uv-x86_64-unknown-linux-musl"
 
 
@@ -29,3 +30,15 @@ def section():
         (root / "digests.json").write_text(json.dumps({archive.name: hashlib.sha256(archive.read_bytes()).hexdigest()}))
 
     return fetch.cached("uv", fetch.source_digest("uv.py"), write)
+
+
+def offer_python(host):
+    """uv checks a Python against its own digests, which the mirror's cannot have. A user can give it another list."""
+    url = (
+        f"https://{_PYTHONS}/20260814/cpython-3.11.16%2B20260814-x86_64-unknown-linux-gnu-install_only_stripped.tar.gz"
+    )
+    digest = hashlib.sha256(pythons.standalone("3.11").read_bytes()).hexdigest()
+    entry = {"name": "cpython", "arch": {"family": "x86_64"}, "os": "linux", "libc": "gnu", "url": url}
+    listing = {"3.11": {**entry, "major": 3, "minor": 11, "patch": 16, "sha256": digest}}
+    host.write("/etc/pythons.json", json.dumps(listing))
+    host.run("echo UV_PYTHON_DOWNLOADS_JSON_URL=/etc/pythons.json >>/etc/environment")

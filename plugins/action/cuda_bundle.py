@@ -54,11 +54,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def _perform(self, given: dict[str, Any], bundle: Bundle) -> dict[str, Any]:
         state = given["state"]
         if state in ("chosen", "delivered"):
-            kit = best_for(Kind.of(given["host"]["snapshot"], given["host"]["wishes"]), bundle.kits())
+            host = given["host"]
+            kit = best_for(Kind.of(host["snapshot"], host["wishes"], host.get("project")), bundle.kits())
             bundle.require_whole(kit)
             if state == "delivered" and not self._task.check_mode:
                 self._deliver(bundle, kit)
-            return {"available": kit.offers}
+            return {"available": kit.available(has_index=bool(self._settings.get("pip_index")))}
         if self._task.check_mode:
             return {}
         return self._store(bundle, given["collected"]) if state == "stored" else self._call("absent")

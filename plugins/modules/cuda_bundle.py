@@ -21,7 +21,7 @@ options:
     type: dict
     required: true
   host:
-    description: For V(chosen) and V(delivered), the host's C(snapshot), and the options of its plan as C(wishes).
+    description: For V(chosen) and V(delivered), the host's C(snapshot), and its plan's C(wishes) and C(project).
     type: dict
   collected:
     description: For V(stored), the result of M(cudafit.stack.cuda_collect).

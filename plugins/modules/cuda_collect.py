@@ -6,7 +6,8 @@ module: cuda_collect
 short_description: Download all that a plan needs into one folder on the host, for a bundle
 description:
   - Resolves the plan against the repositories, and downloads its packages with their signed indexes, its runfiles and
-    archives, the signing keys, and the proof's Python and wheels. It adds what cudafit has installed on this host.
+    archives, the signing keys, the proof's Python and wheels, and the project's packages. It adds what cudafit has
+    installed on this host.
   - It installs nothing. M(cudafit.stack.cuda_bundle) takes the result to the controller.
 options:
   state:
@@ -26,6 +27,12 @@ options:
     description: As the variable C(nvidia_container_toolkit_version).
     type: raw
     default: none
+  project:
+    description: As for M(cudafit.stack.cuda_project_env).
+    type: dict
+  contents:
+    description: As for M(cudafit.stack.cuda_project_env).
+    type: dict
 extends_documentation_fragment:
   - cudafit.stack.step
 attributes:
@@ -77,6 +84,8 @@ def main() -> None:
         "wishes": {"type": "dict", "required": True, "no_log": True},
         "snapshot": {"type": "dict", "required": True},
         "container_toolkit": {"type": "raw", "default": "none"},
+        "project": {"type": "dict"},
+        "contents": {"type": "dict", "no_log": True},
     }
     module = AnsibleModule({**arguments.STEP, **own})
     given = module.params["snapshot"], module.params["wishes"]

@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -20,6 +21,7 @@ from cudafit.planner.plan import make_plan
 from plugins.plugin_utils import project_environment
 from plugins.plugin_utils.projects.planning import plan_arguments
 from plugins.plugin_utils.projects.read import read_project
+from tests.environment.index import serving
 from tests.rooted import STRANGER
 
 _OURS = ("/opt", "/var/lib", "/var/cache", "/run")
@@ -35,7 +37,8 @@ class Moved(Machine):
 
     def run(self, command, **options):
         self.commands.append(command)
-        return super().run([self.locate(command[0]), *command[1:]], **options)
+        words = [re.sub("^(--file=)?(/.*)", lambda it: f"{it[1] or ''}{self.locate(it[2])}", word) for word in command]
+        return super().run(words, **options)
 
 
 class World:
@@ -110,3 +113,10 @@ def world(monkeypatch):
         monkeypatch.setattr(pwd, "getpwnam", lambda name: ada if name == "ada" else by_name(name))
         monkeypatch.setattr(pwd, "getpwuid", lambda uid: ada if uid == made.uid else by_number(uid))
         yield made
+
+
+@pytest.fixture
+def served(world, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving(world, tmp_path):
+        yield tmp_path

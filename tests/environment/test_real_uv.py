@@ -1,14 +1,9 @@
 """The catalog's uv, on small wheels from a mirror on loopback that wants a login."""
 
-import base64
-import functools
 import hashlib
-import json
 import os
 import shutil
 import signal
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from cudafit.host.changes import Host
@@ -16,51 +11,11 @@ from cudafit.install import uninstall
 from cudafit.install.layers import REMOVABLE
 from cudafit.install.project_environment import drafts, marker, uv
 
-from testbed import uv as real_uv
 from testbed.small_wheels import publish
 from tests.environment.conftest import state
+from tests.environment.index import PYPROJECT, locked
 
-pytestmark = pytest.mark.slow
-SECRET = "s3cret/pass"
-PYPROJECT = '[project]\nname = "model"\nversion = "1"\nrequires-python = ">=3.9"\ndependencies = {}\n'
-
-
-class Handler(SimpleHTTPRequestHandler):
-    def send_head(self):
-        login = f"Basic {base64.b64encode(f'builder:{SECRET}'.encode()).decode()}"
-        if not self.path.startswith("/open/") and self.headers["Authorization"] != login:
-            return self.send_error(401)
-        return super().send_head()
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(autouse=True)
-def served(world, tmp_path, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    (tmp_path / "github.com").symlink_to(real_uv.section() / "github.com")
-    simple, torch = tmp_path / "simple", tmp_path / "download.pytorch.org/whl"
-    for name, version, *requires in (
-        *(("tool", "1.0"), ("tool", "2.0"), ("pip", "25.0"), ("plugin", "0.4.38")),
-        *(("torch", "2.4.1", "tool"), ("torch", "2.5.1", "tool"), ("torch", "2.9.1", "tool")),
-        *(("torchvision", "0.20.1", "torch==2.5.1"), ("vision-models", "1.0", "torchvision")),
-        *(("nvidia-cudnn-cu12", "9.5.0"), ("nvidia-cudnn-cu12", "9.99.0")),
-    ):
-        publish(simple, name, version, *requires)
-    for variant in ("cu118", "cu121", "cu124"):
-        for release in ("2.4.1", "2.5.1"):
-            publish(torch / variant, "torch", f"{release}+{variant}", "tool")
-        publish(torch / variant, "torchvision", f"0.20.1+{variant}", "torch==2.5.1")
-        publish(torch / variant, "tool", "9.0")
-    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        world.open = f"http://127.0.0.1:{server.server_port}/open"
-        world.url = f"http://builder:s3cret%2Fpass@127.0.0.1:{server.server_port}"
-        digests = json.loads((real_uv.section() / "digests.json").read_text())
-        world.settings = {"mirror": world.url, "pip_index": f"{world.url}/simple", "checksums": digests}
-        yield tmp_path
-        server.shutdown()
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("served")]
 
 
 def test_a_requirements_file_gives_an_ordinary_environment_of_the_users_and_a_rerun_changes_nothing(world):
@@ -175,19 +130,10 @@ def test_jax_gets_a_cudnn_that_still_has_the_gpu(world, served):
 @pytest.mark.parametrize("lock", ["uv.lock", "pylock.toml", "requirements.txt"])
 def test_a_lock_is_obeyed_though_the_index_has_moved_on(world, served, lock):
     wheel = publish(served / "open", "tool", "1.5")
-    url, digest = f"{world.open}/tool/{wheel.name}", hashlib.sha256(wheel.read_bytes()).hexdigest()
-    text = {
-        "uv.lock": 'version = 1\nrequires-python = ">=3.9"\n[[package]]\nname = "model"\nversion = "1"\n'
-        'source = { editable = "." }\ndependencies = [{ name = "tool" }]\n[[package]]\nname = "tool"\nversion = "1.5"\n'
-        f'source = {{ registry = "{world.open}" }}\nwheels = [{{ url = "{url}", hash = "sha256:{digest}" }}]\n',
-        "pylock.toml": 'lock-version = "1.0"\ncreated-by = "a test"\n[[packages]]\nname = "tool"\nversion = "1.5"\n'
-        f'wheels = [{{ url = "{url}", hashes = {{ sha256 = "{digest}" }} }}]\n',
-        "requirements.txt": f"-i {world.open}\ntool==1.5 --hash=sha256:{digest}\n",
-    }[lock]
+    world.write(files := locked(lock, world, wheel))
+    text, digest = files[lock], hashlib.sha256(wheel.read_bytes()).hexdigest()
     publish(served / "open", "tool", "1.6")
     world.write({lock: text.replace(digest, "0" * 64)})
-    if lock == "uv.lock":
-        world.write({"pyproject.toml": PYPROJECT.format('["tool"]') + '[build-system]\nrequires = ["absent"]\n'})
     assert "ash mismatch" in world.refusal()
     world.write({lock: text})
     world.install()

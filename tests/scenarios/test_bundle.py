@@ -9,7 +9,8 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from testbed import hosts
+from testbed import hosts, uv
+from testbed.small_wheels import publish
 from tests.cli.running import PROGRAM
 from tests.scenarios.patching import AFTER, BEFORE, BULLETIN, loaded, spoil
 from tests.scenarios.support import (
@@ -27,6 +28,8 @@ from tests.scenarios.support import (
 pytestmark = marks("patching")
 BUNDLE = "playbooks/bundle.yml"
 WATCHED = ("/etc", "/opt", "/usr/local", "/var/lib/cudafit", "/var/cache/cudafit/cudafit-bundle")
+# uv locks its store of passwords with an empty file.
+_HOME = "find /home -type f -size +0 | sort"
 
 
 @contextmanager
@@ -175,3 +178,33 @@ def test_a_bundle_from_a_host_in_service_holds_its_patch_and_its_way_back(unpatc
     with hosts.start("ubuntu2204") as fresh, offline(fresh):
         verified(fresh, cudafit_bundle=str(tmp_path))
         assert reported(fresh) == (AFTER, "12.2.0", "8.9.7.29")
+
+
+@pytest.mark.sweep
+def test_a_projects_python_and_packages_come_with_the_bundle(tmp_path):
+    project, served = tmp_path / "my model", tmp_path / "served"
+    project.mkdir()
+    (project / "requirements.txt").write_text("--extra-index-url https://mirror.test/files.test/simple/\ntool==1.0\n")
+    (project / ".python-version").write_text("3.11\n")
+    publish(served / "files.test/simple", "tool", "1.0")
+    with hosts.start("ubuntu2204") as twin:
+        twin.serve(served)
+        uv.offer_python(twin)
+        before = files(twin, *WATCHED), twin.run(_HOME).output
+        given = ("--project", project, "-e", f"cudafit_pip_index={hosts.PRIVATE_MIRROR}/wheels.test/simple/")
+        assert "the packages of requirements.txt" in command(twin, "bundle", tmp_path / "b", *given)
+        assert (files(twin, *WATCHED), twin.run(_HOME).output) == before
+
+    bundle = {"cudafit_bundle": str(tmp_path / "b"), "cudafit_project": str(project)}
+    with hosts.start("ubuntu2204") as host, offline(host):
+        uv.offer_python(host)
+        before, other = packages(host), shutil.copytree(project, tmp_path / "other")
+        (other / "requirements.txt").write_text("tool==2.0\n")
+        assert "lacks the packages" in fails(host, "bundle-incomplete", **{**bundle, "cudafit_project": str(other)})
+        assert packages(host) == before
+        # The second time, the project is all that the host lacks.
+        for _ in range(2):
+            passes(host, **bundle)
+            ran = host.run("cd ~/my*; . .venv/bin/activate; tool; python -V; rm -r .venv", user=host.user).output
+            assert ran.startswith(f"1.0 /home/{host.user}/my model/.venv\nPython 3.11")
+        assert host.run("ls -A /var/cache/cudafit").output == ""

@@ -1,24 +1,12 @@
 """site.yml, verify.yml and uninstall.yml with a project, the real uv, and a mirror that wants a login."""
 
-import hashlib
-import json
-
 import pytest
 
-from testbed import hosts, pythons
+from testbed import hosts, uv
 from testbed.small_wheels import publish
 from tests.scenarios.support import NO_PROOF, UNINSTALL, changed, fails, files, passes
 
 pytestmark = pytest.mark.slow
-PYTHONS = "github.com/astral-sh/python-build-standalone/releases/download"
-
-
-def listing_of_pythons():
-    """uv checks a Python against its own digests, which the mirror's cannot have. A user can give it another list."""
-    url = f"https://{PYTHONS}/20260814/cpython-3.11.16%2B20260814-x86_64-unknown-linux-gnu-install_only_stripped.tar.gz"
-    digest = hashlib.sha256(pythons.standalone("3.11").read_bytes()).hexdigest()
-    entry = {"name": "cpython", "arch": {"family": "x86_64"}, "os": "linux", "libc": "gnu", "url": url}
-    return json.dumps({"3.11": {**entry, "major": 3, "minor": 11, "patch": 16, "sha256": digest}})
 
 
 def test_a_project_gets_its_python_and_environment_and_keeps_them_through_uninstall(tmp_path):
@@ -33,8 +21,7 @@ def test_a_project_gets_its_python_and_environment_and_keeps_them_through_uninst
     variables.update(cuda_toolkit_version="none", cudnn_version="none")
     with hosts.start("wsl2") as host:
         host.serve(served)
-        host.write("/etc/pythons.json", listing_of_pythons())
-        host.run("echo UV_PYTHON_DOWNLOADS_JSON_URL=/etc/pythons.json >>/etc/environment")
+        uv.offer_python(host)
         home = f"/home/{host.user}"
         activate = f"source '{home}/my model/.venv/bin/activate'"
 

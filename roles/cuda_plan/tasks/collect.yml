@@ -12,6 +12,7 @@
       snapshot: "{{ __cuda_plan_result.snapshot | default({}) }}"
       wishes: "{{ __cuda_plan_wishes | combine({'install': true}) }}"
       container_toolkit: "{{ nvidia_container_toolkit_version }}"
+      project: "{{ lookup('cudafit.stack.project_environment', 'project') }}"
       settings: "{{ __cuda_host_settings }}"
   block:
     - name: Choose from the catalog
@@ -35,6 +36,7 @@
 
         - name: Download all that the plan needs
           cudafit.stack.cuda_collect:
+            contents: "{{ lookup('cudafit.stack.project_environment', 'contents') }}"
           register: __cuda_plan_collected
 
         - name: Store it in the bundle

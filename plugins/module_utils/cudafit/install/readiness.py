@@ -40,7 +40,7 @@ def _resolved(context: InstallContext, snapshot: Data, wishes: Data) -> Resoluti
     def resolve(*, with_nvidia: bool) -> Resolution:
         with ExitStack() as views:
             survey = Survey(context.host, cuda_repository(context.host) if with_nvidia else None, views)
-            offers = kits.load(context.host).offers if context.host.settings.bundle else listed(context, survey)
+            offers = _bundled(context) if context.host.settings.bundle else listed(context, survey)
             resolution = Resolution(context, survey, snapshot, wishes, offers).settle()
             if context.host.settings.bundle and resolution.plan:
                 coverage.require(replace(context, plan=resolution.plan), survey)
@@ -84,6 +84,10 @@ def _offers(context: InstallContext) -> dict[str, Any]:
     with ExitStack() as views:
         survey = Survey(context.host, cuda_repository(context.host) if with_nvidia else None, views)
         return _listed(context.driver, survey)
+
+
+def _bundled(context: InstallContext) -> dict[str, Any]:
+    return kits.load(context.host).available(has_index=bool(context.host.settings.pip_index))
 
 
 def listed(context: InstallContext, survey: Survey) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from typing import Any
 
 from ..base.findings import CudafitError, Finding
 from ..catalog import lookup
-from .plan import plain
+from .plan import PlannedProject, plain
+from .project import ProjectRequest
 
 FORMAT = 1
 # These end up in paths on both machines, and in the lines of a package manager's sources.
@@ -42,6 +43,16 @@ class KitRepository:
 
 
 @dataclass(frozen=True)
+class KitProject:
+    """A project's packages, as uv has cached them. It finds each again only under the address that it came from."""
+
+    keys: tuple[str, ...]  # of the environments that they make
+    python: str  # the minor
+    mirror: str
+    index: str
+
+
+@dataclass(frozen=True)
 class Kind:
     """What makes hosts need the same files."""
 
@@ -49,9 +60,10 @@ class Kind:
     kernel: str = ""
     gpus: str = ""
     wishes: str = ""
+    project: str = ""
 
     @classmethod
-    def of(cls, snapshot: Mapping[str, Any], wishes: Mapping[str, Any]) -> Kind:
+    def of(cls, snapshot: Mapping[str, Any], wishes: Mapping[str, Any], project: Mapping[str, Any] | None) -> Kind:
         system = snapshot["os"]
         platform = lookup.platform(system.get("id"), system.get("version"))
         gpus = sorted({str(gpu.get("pci_id") or gpu.get("name")) for gpu in snapshot.get("gpus") or ()})
@@ -60,6 +72,7 @@ class Kind:
             str(snapshot["kernel"].get("release")),
             " ".join(gpus),
             digest_of([wishes.get(name) for name in _CHOOSING]),
+            digest_of([project[name] for name in ("files", "extras", "groups")]) if project else "",
         )
 
 
@@ -73,9 +86,16 @@ class Kit:
     packages: dict[str, str] = field(default_factory=dict)  # by "name version", its path
     requirements: list[str] = field(default_factory=list)  # of the proof, which its wheels meet
     files: dict[str, KitFile] = field(default_factory=dict)  # by path
+    project: KitProject | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, **plain(self)}
+
+    def available(self, *, has_index: bool) -> dict[str, Any]:
+        """For the planner. An index of the user's own can serve a project that the kit lacks."""
+        return (
+            self.offers if has_index else {**self.offers, "projects": list(self.project.keys if self.project else ())}
+        )
 
     def path_of(self, digest: str) -> str | None:
         return next((path for path, file in self.files.items() if file.sha256 == digest), None)
@@ -85,6 +105,14 @@ def digest_of(value: object) -> str:
     return sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
 
+def project_key(request: ProjectRequest, planned: PlannedProject) -> str:
+    """The same for environments that need the same packages. Building the project itself needs more."""
+    is_built = planned.has_sources and (request.packaged or request.manager == "uv")
+    asked = (request.source, request.more_sources, request.extras, request.groups, request.files)
+    chosen = (planned.python, planned.releases, planned.limits, planned.additions, planned.torch_index)
+    return digest_of([is_built, asked, chosen])
+
+
 def best_for(kind: Kind, kits: Sequence[Kit]) -> Kit:
     fitting = [kit for kit in kits if kit.kind.platform == kind.platform]
     if not fitting:
@@ -92,7 +120,8 @@ def best_for(kind: Kind, kits: Sequence[Kit]) -> Kit:
         raise incomplete(f"The bundle has nothing for {kind.platform}, only for {others}.")
 
     def likeness(kit: Kit) -> tuple[object, ...]:
-        return kit.kind.gpus == kind.gpus, kit.kind.wishes == kind.wishes, kit.kind.kernel == kind.kernel, kit.made
+        parts = ("gpus", "wishes", "kernel", "project")
+        return (*(getattr(kit.kind, part) == getattr(kind, part) for part in parts), kit.made)
 
     return max(fitting, key=likeness)
 
@@ -124,7 +153,8 @@ def _kit(stored: Mapping[str, Any]) -> Kit:
     _require(_WORD, [word for it in repositories for word in (it.name, *it.components)])
     _require(re.compile("[0-9a-f]{64}"), [file.sha256 for file in files.values()])
     details = (dict(stored["offers"]), repositories, dict(stored["packages"]), list(stored["requirements"]), files)
-    return Kit(Kind(**stored["kind"]), str(stored["made"]), str(stored["stack"]), *details)
+    project = KitProject(**{**it, "keys": tuple(it["keys"])}) if (it := stored.get("project")) else None
+    return Kit(Kind(**stored["kind"]), str(stored["made"]), str(stored["stack"]), *details, project)
 
 
 def _require(form: re.Pattern[str], texts: Sequence[str]) -> None:

@@ -10,7 +10,8 @@ from ..base.findings import CudafitError, Finding
 from ..model.available import Available
 from ..model.beam import read_beam_host
 from ..model.fields import Field
-from ..model.kit import incomplete
+from ..model.kit import incomplete, project_key
+from ..model.plan import PlannedProject
 from ..model.project import ProjectPlace, ProjectRequest
 from ..model.snapshot import Snapshot, read_snapshot
 from ..model.spelling import BadSetting
@@ -35,7 +36,7 @@ def make_plan(
 ) -> dict[str, Any]:
     """`arguments` are those of the module cuda_plan. A refusal is a CudafitError with `alternatives`."""
     host = read_host(snapshot, arguments)
-    arguments = way_back.arguments_for(host, arguments)
+    goes_back, arguments = arguments.get("go_back"), way_back.arguments_for(host, arguments)
     try:
         solution = solve(host, arguments)
     except NothingFits as error:
@@ -54,11 +55,26 @@ def make_plan(
     if project:
         plan, more = with_project(plan, solution, *project)
         findings += more
+        # Nothing may keep a host from its earlier stack.
+        if plan.project and not goes_back:
+            _require_bundled(project[0], plan.project, arguments)
     return {
         "plan": plan.as_dict(),
         "findings": [finding.as_dict() for finding in findings],
         "summary": summary(solution, plan, findings),
     }
+
+
+def _require_bundled(request: ProjectRequest, planned: PlannedProject, arguments: Mapping[str, Any]) -> None:
+    keys = (arguments.get("available") or {}).get("projects")
+    if keys is None or planned.action not in ("install", "replace") or project_key(request, planned) in keys:
+        return
+    message = f"The bundle lacks the packages for {request.source} as it is now, with this stack."
+    if project_key(request, replace(planned, has_sources=False)) in keys:
+        message = f"This host has the project's code in {planned.dest}, and the bundle lacks the tools that build it."
+    (finding,) = incomplete(message).findings
+    others = " Or name an index in cudafit_pip_index, or set cudafit_project_environment: none."
+    raise CudafitError(replace(finding, fix=finding.fix + others))
 
 
 def _refusal(

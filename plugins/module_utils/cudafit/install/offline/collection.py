@@ -17,6 +17,7 @@ from ...model import stack
 from ...model.additions import read_additions
 from ...model.kit import Kind, Kit, digest_of
 from ...model.plan import Plan, VendorFile, plain, read_cupy, read_plan
+from ...model.project import OWN_TOOLS
 from ...model.values import STACK
 from ...packages import session
 from ...packages.repository import cuda_repository
@@ -28,7 +29,7 @@ from ...planner.solution import solve
 from .. import cache, readiness
 from ..context import InstallContext
 from ..resolution import Resolution
-from . import coverage, needs, packages, wheels
+from . import coverage, needs, packages, project, wheels
 
 Data = Mapping[str, Any]
 _OF_A_DRIVER = ("version", "flavor", "source")
@@ -40,36 +41,45 @@ def name(context: InstallContext, snapshot: Data, wishes: Data) -> str:
     if not platform.repository:
         fix = "use cudafit_mirror for this host."
         raise CudafitError(Finding("unsupported-os", "A bundle needs apt or dnf, and this host has yum 3.", fix))
-    kind = Kind.of(snapshot, wishes)
-    alike = [kind, session.installed(context.host), wishes, str(context.options.container_toolkit)]
+    kind, request = _kind(context, snapshot, wishes), context.options.project
+    has_sources = request and project.as_if_new(context.host, request)[1].has_sources
+    alike = [kind, session.installed(context.host), wishes, str(context.options.container_toolkit), has_sources]
     return f"{kind.platform}-{digest_of(alike)}"
 
 
 def collect(context: InstallContext, snapshot: Data, wishes: Data) -> dict[str, Any]:
-    host = context.host
+    host, request = context.host, context.options.project
     kits.discard(host)
     cache.discard(host)
     with ExitStack() as views:
         survey = Survey(host, cuda_repository(host), views, collecting=True)
         offers = readiness.listed(context, survey)
         available = Resolution(context, survey, snapshot, wishes, offers).settle().available
-        made = make_plan(snapshot, arguments := {**wishes, "available": available})
+        arguments = {**wishes, "available": available}
+        made = make_plan(snapshot, arguments, project.as_if_new(host, request) if request else None)
         context = replace(context, plan=read_plan(made["plan"]))
-        kit = Kit(Kind.of(snapshot, wishes), notes.now(), _described(context.plan))
+        kit = Kit(_kind(context, snapshot, wishes), notes.now(), _described(context.plan))
         packages.collect(host, kit, [*needs.of_packages(context, survey), *packages.installed_by_us(survey)])
     files = [*needs.of_files(context.plan), *_installed_files(host, snapshot, arguments)]
     for file in dict.fromkeys(files):
         fetched = download.fetch(host, host.settings.mirrored(file.url), file.sha256)
         kits.move_in(host, fetched, kits.vendor_path(file.url))
     _collect_proof(host, kit, context.plan, snapshot)
+    if request and (planned := context.plan.project) and planned.action == "install":
+        kit.project = project.collect(host, request, planned, context.options.project_files)
+        kit.stack += f", the packages of {request.source}"
     kit.offers = {**_narrowed(offers, context.plan, snapshot), "files": sorted({file.file for file in files})}
     host.progress("computing the digests")
     kit.files = {name: kits.describe(host, path) for name, path in kits.contents(host).items()}
     kits.save(host, kit)
     _try(context)
     cache.discard(host)
-    findings = [*made["findings"], *(it.as_dict() for it in _left_out(wishes))]
+    findings = [*made["findings"], *(it.as_dict() for it in _left_out(context.plan, wishes))]
     return {"kit": kit.as_dict(), "folder": str(host.settings.kit), "summary": _summary(kit), "findings": findings}
+
+
+def _kind(context: InstallContext, snapshot: Data, wishes: Data) -> Kind:
+    return Kind.of(snapshot, wishes, plain(context.options.project))
 
 
 def _summary(kit: Kit) -> str:
@@ -122,11 +132,15 @@ def _try(context: InstallContext) -> None:
         coverage.require(replace(context, host=host), Survey(host, cuda_repository(host), views))
 
 
-def _left_out(wishes: Data) -> Iterator[Finding]:
+def _left_out(plan: Plan, wishes: Data) -> Iterator[Finding]:
     additions = read_additions(wishes)
-    beam = additions.elixir or additions.livebook
-    for what, is_wanted in (("A project's packages", wishes.get("from_project")), ("Elixir and Livebook", beam)):
-        if is_wanted:
-            message = f"{what} are not in a bundle, so a run that installs them needs the network."
-            fix = "point cudafit_pip_index and cudafit_mirror at servers of your own, or leave them out offline."
-            yield Finding("bundle-incomplete", message, fix, Severity.WARNING)
+    names = ["Elixir and Livebook"] if additions.elixir or additions.livebook else []
+    names += (
+        [f"The packages that {plan.project.manager} installs"]
+        if plan.project and plan.project.manager in OWN_TOOLS
+        else []
+    )
+    for what in names:
+        message = f"{what} are not in a bundle, so they need the network."
+        fix = "fetch them from servers of your own, as in docs/networks.md, or leave them out offline."
+        yield Finding("bundle-incomplete", message, fix, Severity.WARNING)

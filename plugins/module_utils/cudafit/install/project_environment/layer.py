@@ -15,7 +15,7 @@ from ...model.project import OWN_TOOLS, ProjectRequest, activation, own_command
 from .. import cache
 from ..context import InstallContext
 from ..layer import Layer
-from . import dependency_files, drafts, marker, place, uv
+from . import bundled, dependency_files, drafts, marker, place, uv
 from .packages import Installer
 
 
@@ -82,7 +82,7 @@ def _make(host: Host, user: User, request: ProjectRequest, planned: PlannedProje
         with place.working_in(planned.dest, user):
             drafts.sweep(host, path)
             host.make_folder(draft)
-        Installer(uv.Uv.of(host, user, planned.dest, request), request, planned, draft).fill()
+        bundled.fill(Installer(uv.Uv.of(host, user, planned.dest, request), request, planned, draft))
         with place.working_in(planned.dest, user):
             drafts.readdress(host, draft, path)
             marker.write(host, draft, planned.fingerprint)

@@ -119,10 +119,10 @@ class Installer:
                 # uv splits this option's value at spaces.
                 arguments += ["--constraints", constraints.relative_to(planned.dest)]
             if steering.index and steering.from_index:
-                host.write(sources, _steering_file(steering.from_index, host.settings.mirrored(steering.index)))
+                host.write(sources, _steering_file(steering.from_index, self.uv.settings.mirrored(steering.index)))
                 arguments += ["--requirements", sources]
                 names = (f"UV_INDEX_{_INDEX.upper()}_{part}" for part in ("USERNAME", "PASSWORD"))
-                variables = dict(zip(names, host.settings.mirror_login or ()))
+                variables = dict(zip(names, self.uv.settings.mirror_login or ()))
         return self._pip(*arguments, **variables)
 
     def _pip(self, *arguments: str | HostPath, **variables: str) -> Output:

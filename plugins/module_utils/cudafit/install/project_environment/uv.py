@@ -11,6 +11,7 @@ from ...host import as_user, download, records
 from ...host.changes import Command, Host
 from ...host.process import Output, User
 from ...model.project import ProjectRequest
+from ...model.settings import Settings
 
 PROGRAM = UV / catalog.VERSION / "uv"
 # With these, a login would send the packages elsewhere, or overrule the plan.
@@ -25,14 +26,22 @@ _STEPS = ("Creating", "Resolved", "Download", "Building", "Built", "Prepared", "
 def provide(host: Host, layer: str) -> None:
     if host.is_file(PROGRAM):
         return
-    source = catalog.archive(host.machine.arch)
-    archive = download.fetch(host, host.settings.mirrored(source.url), source.sha256)
+    archive = fetch(host)
     records.add_trees(host, layer, [PROGRAM.parent])
-    with host.change(PROGRAM, "", f"{source.file}\n"):
+    with host.change(PROGRAM, "", f"{catalog.archive(host.machine.arch).file}\n"):
         if not host.check_mode:
-            with host.open(archive) as packed, tarfile.open(fileobj=packed) as members:
-                program = members.extractfile(f"{source.file.removesuffix('.tar.gz')}/uv")
-                host.write(PROGRAM, program.read() if program else b"", 0o755)
+            unpack(host, archive, PROGRAM)
+
+
+def fetch(host: Host) -> HostPath:
+    source = catalog.archive(host.machine.arch)
+    return download.fetch(host, host.settings.mirrored(source.url), source.sha256)
+
+
+def unpack(host: Host, archive: HostPath, path: HostPath) -> None:
+    with host.open(archive) as packed, tarfile.open(fileobj=packed) as members:
+        program = members.extractfile(f"{catalog.archive(host.machine.arch).file.removesuffix('.tar.gz')}/uv")
+        host.write(path, program.read() if program else b"", 0o755)
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,8 @@ class Uv:
     user: User
     dest: HostPath
     variables: dict[str, str]
+    settings: Settings
+    program: HostPath = PROGRAM
 
     @classmethod
     def of(cls, host: Host, user: User, dest: HostPath, request: ProjectRequest) -> Uv:
@@ -56,10 +67,10 @@ class Uv:
             variables["UV_DEFAULT_INDEX"] = index
         if settings.mirror:
             variables["UV_PYTHON_INSTALL_MIRROR"] = settings.mirrored_with_login(catalog.PYTHONS)
-        return cls(host, user, dest, variables)
+        return cls(host, user, dest, variables, settings)
 
     def run(self, arguments: Command, **variables: str) -> Output:
-        command = [PROGRAM, "--directory", self.dest, "--color=never", *arguments]
+        command = [self.program, "--directory", self.dest, "--color=never", *arguments]
         return as_user.run(self.host, self.user, command, {**self.variables, **variables}, self._show)
 
     def _show(self, line: str) -> None:
