@@ -86,9 +86,13 @@ def test_a_glance_sees_the_probes_stack_and_starts_no_shell_and_no_library(tmp_p
     ("text", "cell"),
     [
         *((it, f"'{it}") for it in ("=1+1", "+1", "-cmd", "@SUM(1)", "\uff1d1", "12.10", "007", "1e5")),
+        *(
+            (it, f"'{it}")
+            for it in ("12.9.1", "11.8.0", "570.10", "1-2", "10:30", "5%", "mar1", "1-Dec", "TRUE", "#N/A")
+        ),
         (" \t=1+1", "'=1+1"),
         ("\r\n=1", "'=1"),
-        *((it, it) for it in ('a;=1,"b"', "595.84", "12.2.2", "gpu-1", "größe")),
+        *((it, it) for it in ('a;=1,"b"', "595.84", "535.104.05", "8.9.7.29", "6.8.0-1015-aws", "gpu-1", "größe")),
     ],
 )
 def test_a_hosts_text_stays_text_in_a_spreadsheet(text, cell):

@@ -41,7 +41,7 @@ def test_each_host_gets_its_row_without_root_and_is_left_as_it_was(fleet, tmp_pa
     rows = {row.pop("host"): row for row in csv.DictReader(io.StringIO(done.stdout))}
     assert list(rows) == ["'=node", "amzn2", "wsl2", "gone"]
     assert [*rows["'=node"].values()][1:11] == [
-        *("pending", "Tesla T4", "Ubuntu 22.04", "6.8.0-1015-aws", BEFORE, "proprietary", "nvidia", "12.2.0"),
+        *("pending", "Tesla T4", "Ubuntu 22.04", "6.8.0-1015-aws", BEFORE, "proprietary", "nvidia", "'12.2.0"),
         *("8.9.7.29", "verified"),
     ]
     assert rows["'=node"]["pending"].split(", ") == [
