@@ -66,7 +66,9 @@ def choices(planned: PlannedHost, wishes: Wishes) -> list[Choice[Toolkit]]:
 
     newer = []
     if wishes.toolkit.update and current:
-        ranked = sorted((it for it in wanted if it.version >= current), key=lambda it: _rank(it, planned, None))
+        # The installed release has its rank even where nothing offers it any more.
+        later = (_Offer(current, "runfile"), *(it for it in wanted if it.version >= current))
+        ranked = sorted(later, key=lambda it: _rank(it, planned, None))
         for choice in installs(list(takewhile(lambda offer: offer.version != current, ranked))):
             there = next((it for it in found if it.state.version == choice.state.version), choice)
             newer.append(replace(there, standing=Standing.CURRENT))
