@@ -83,7 +83,8 @@ def test_a_node_is_found_by_what_its_kubelet_reports_and_never_by_its_name_alone
     assert node(HOST._replace(hostname="renamed")).node == NODE
     assert node(HOST._replace(boot_id="rebooted")).node == NODE
     assert "None of the 2 nodes" in refusal(lambda: node(Identity(NODE, "another", "cluster")))
-    assert "None of the 2 nodes" in refusal(lambda: node(Identity(NODE)))
+    cluster.add_node("new", "", "")
+    assert "None of the 3 nodes" in refusal(lambda: node(Identity("new")))
     assert "not found" in refusal(lambda: request.resume(node(Identity(node="gone"))))
 
 
@@ -93,3 +94,9 @@ def test_a_node_whose_fields_the_server_does_not_track_is_still_resumed(cluster,
     assert "managedFields" not in cluster.kubectl("get", "node/bare", "--output=json", "--show-managed-fields")
     request.resume(node(Identity(node="bare")))
     assert cluster.cordoned() == {}
+
+
+def test_an_eviction_has_a_limit_even_when_the_time_is_up(node):
+    late = node()
+    late.evict(0)
+    assert "--timeout=30s" in late.host.changes[-1].after

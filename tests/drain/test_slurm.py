@@ -1,13 +1,19 @@
 """Reading what Slurm says of a node. tests/scenarios/test_slurm.py has the real Slurm."""
 
+from contextlib import nullcontext
+
 import pytest
 from cudafit.base.findings import CudafitError
 from cudafit.drain import request
 from cudafit.drain.scheduler import Identity
 from cudafit.drain.slurm import Slurm
 from cudafit.host.changes import Host
+from cudafit.host.patience import Patience
+
+from tests.install.fake_apt import Refusal
 
 NODES = "NodeName=a1 CPUTot=8 NodeAddr=x NodeHostName=gpu1.lab Version=23\nNodeName=a10 CPUTot=8 NodeHostName=gpu10\n"
+NODES += "NodeName=b1 CPUTot=8 NodeHostName=twin.east\nNodeName=b2 CPUTot=8 NodeHostName=twin.west\n"
 
 
 @pytest.fixture
@@ -47,7 +53,39 @@ def test_a_failure_that_has_a_colon_stays_cudafits_own_reason(machine, slurm):
     assert machine.commands[-1][-1] == "Reason=cudafit: failed: twice"
 
 
-@pytest.mark.parametrize("identity", [Identity("gpu2"), *(Identity(node=it) for it in ("ALL", "a[1-9]", "a1,a10"))])
+@pytest.mark.parametrize(
+    "identity", [Identity("gpu2"), Identity("twin"), *(Identity(node=it) for it in ("ALL", "a[1-9]", "a1,a10"))]
+)
 def test_nothing_but_one_known_node_is_drained(slurm, identity):
     with pytest.raises(CudafitError, match="cudafit_drain_node"):
         slurm(identity=identity)
+
+
+def test_a_node_that_slurm_does_not_show_is_not_taken_for_one_in_service(machine, slurm):
+    node = slurm()
+    machine.programs["scontrol"] = lambda *words: "Node a1 not found\n"
+    with pytest.raises(CudafitError, match="does not know the node a1"):
+        request.resume(node)
+
+
+@pytest.mark.parametrize("refusals", [2, 3])
+def test_a_refused_change_is_tried_three_times(machine, slurm, refusals):
+    node, show, updates = slurm(), machine.programs["scontrol"], []
+
+    def scontrol(*words):
+        updates.extend(words[:1] if "update" in words else ())
+        if "update" in words and len(updates) <= refusals:
+            raise Refusal("slurm_update error: Socket timed out on send/recv operation")
+        return show(*words)
+
+    machine.programs["scontrol"] = scontrol
+    with pytest.raises(CudafitError, match="timed out") if refusals == 3 else nullcontext():
+        request.mark(node, "a change")
+    assert len(updates) == 3
+
+
+def test_check_mode_neither_drains_nor_waits(machine, slurm):
+    node = slurm()
+    node.host.check_mode, machine.programs["squeue"] = True, lambda *words: "job 1 of ada\n"
+    assert request.empty(node, "a change", Patience.of(0))["drained_by"] == "nobody"
+    assert node.host.changes and not any("update" in command for command in machine.commands)

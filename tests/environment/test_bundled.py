@@ -111,3 +111,10 @@ def test_another_project_or_stack_is_refused_by_the_plan_unless_an_index_can_ser
     world.settings["pip_index"] = world.online["pip_index"]
     world.install(available=world.kit.available(has_index=True))
     assert world.installed()["tool"] == "1.0"
+
+
+def test_an_archive_that_does_not_unpack_is_named_and_leaves_nothing(world):
+    world.write({"requirements.txt": "tool\n"})
+    offline = bundle(world)
+    next(world.root.glob("var/cache/**/uv-cache.tar.gz")).write_bytes(b"cut")
+    assert "tar failed" in world.refusal(**offline) and not list(world.dest.glob(".venv*"))

@@ -8,8 +8,11 @@ import pytest
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.findings import CudafitError as PluginError
 from ansible_collections.cudafit.stack.plugins.plugin_utils.bundle import Bundle
 from cudafit.base.findings import CudafitError
+from cudafit.base.version import Version
+from cudafit.catalog.proof_wheel import proof_wheel
 from cudafit.host import download, kits
 from cudafit.host.changes import Host
+from cudafit.install.offline import coverage
 from cudafit.model.kit import Kind, Kit, KitFile, KitRepository, best_for, read_kit
 from cudafit.model.settings import parse
 
@@ -54,6 +57,9 @@ def test_a_host_uses_a_kit_only_once_each_file_has_arrived_unchanged(host):
         kits.load(host)
 
     assert kits.lacking(host, KIT) == [compiler]
+    bring(host, {driver: FILES[driver]})
+    with pytest.raises(CudafitError, match="bundle-incomplete"):
+        kits.load(host)
     bring(host, {compiler: FILES[compiler]})
     assert (kits.load(host), host.changes) == (KIT, [])
     assert host.data(download.fetch(host, "https://vendor.test/x.run", KIT.files[driver].sha256)) == FILES[driver]
@@ -64,12 +70,25 @@ def test_a_host_uses_a_kit_only_once_each_file_has_arrived_unchanged(host):
     host.machine.write(str(host.settings.kit / driver), "changed since")
     host.machine.write(str(host.settings.kit / "wheels/stray.whl"))
     assert (kits.lacking(host, KIT), list(kits.contents(host))) == ([driver], [compiler])
+    with pytest.raises(CudafitError, match="bundle-incomplete"):
+        kits.load(host)
 
 
 def test_a_kit_never_goes_where_a_user_can_write(host):
-    host.machine.path(str(host.settings.kit / "x")).parent.chmod(0o777)
-    with pytest.raises(CudafitError, match="untrusted-path"):
-        bring(host, FILES)
+    bring(host, FILES)
+    host.machine.path(str(host.settings.kit)).chmod(0o777)
+    for use in (lambda it: bring(it, FILES), kits.load):
+        with pytest.raises(CudafitError, match="untrusted-path"):
+            use(Host(host.machine, host.settings))
+
+
+def test_a_file_or_a_wheel_that_the_plan_needs_is_missed_before_any_change(run):
+    run.settings = parse({"bundle": "/media/usb"})
+    kits.save(run.context().host, KIT)
+    run.plan["cupy"] = proof_wheel(Version("12.2"))
+    assert "cupy-cuda12x" in run.fails("bundle-incomplete", lambda: coverage.require(run.context(), None))
+    run.take_cudnn_from_archive()
+    assert "lacks cudnn.tar.xz" in run.fails("bundle-incomplete", lambda: coverage.require(run.context(), None))
 
 
 def test_kits_share_their_files_and_a_missing_one_is_named(bundle):
@@ -78,6 +97,10 @@ def test_kits_share_their_files_and_a_missing_one_is_named(bundle):
     (bundle.folder / "kits/._first.json").write_bytes(b"\0\5")
     assert (len(bundle.kits()), len((bundle.folder / "SHA256SUMS").read_text().splitlines())) == (2, 2)
     bundle.require_whole(kit)
+    bundle.file(kit, "vendor/driver.run").write_bytes(b"cut")
+    with pytest.raises(PluginError, match=r"driver\.run has another size"):
+        bundle.require_whole(kit)
+    assert bundle.add("first", kit, lambda name, path: path.write_bytes(FILES[name])) == 1
     bundle.file(kit, "vendor/driver.run").unlink()
     with pytest.raises(PluginError, match=r"driver\.run is missing"):
         bundle.require_whole(kit)
@@ -109,9 +132,9 @@ def test_a_kit_that_cannot_be_read_says_why(text, words):
 
 
 def test_a_host_takes_the_newest_kit_of_those_most_like_it():
-    others = [replace(KIND, **{key: "other"}) for key in ("gpus", "wishes", "kernel")]
+    others = [replace(KIND, **{key: "other"}) for key in ("gpus", "wishes", "kernel", "project")]
     ranked = [*(Kit(kind, "2027") for kind in others), Kit(KIND, "2025"), Kit(KIND, "2026")]
-    assert [best_for(KIND, ranked[:count]) for count in range(1, 6)] == ranked
+    assert [best_for(KIND, ranked[:count]) for count in range(1, 7)] == ranked
     with pytest.raises(CudafitError, match="nothing for rocky9-x86_64, only for ubuntu2204-x86_64"):
         best_for(Kind("rocky9-x86_64"), ranked)
 

@@ -4,8 +4,10 @@ import json
 
 import pytest
 from cudafit.base import paths
+from cudafit.base.findings import CudafitError, Finding
 from cudafit.host import history, maintenance, patience, proofs
 from cudafit.host.patience import Patience
+from cudafit.install import step
 from cudafit.install.layers import LAYERS
 from cudafit.install.maintenance import beginning, ending, outlook
 from cudafit.install.maintenance.ending import Outcome
@@ -126,6 +128,17 @@ def test_a_download_refuses_a_busy_gpu_unless_a_drain_follows(installed, systemd
     assert installed.machine.loaded() == OLD
 
 
+def test_a_program_that_has_loaded_the_old_cudnn_is_waited_for_and_does_not_stop_its_download(installed, systemd):
+    installed.machine.write("/proc/77/comm", "prepare\n")
+    installed.machine.write("/proc/77/maps", "7f00-7f10 r-xp 0 103:01 1 /usr/lib/x86_64-linux-gnu/libcudnn.so.9\n")
+    installed.take_cudnn_from_archive()
+    installed.plan["cudnn"]["action"] = "replace"
+    installed.fails("gpu-in-use", lambda: LAYERS["cudnn"].download(installed.context()))
+    installed.set_options(drained_later=True)
+    LAYERS["cudnn"].download(installed.context())
+    assert "waiting for prepare (77)" in quieten(installed, 60, layers=["cudnn"])["progress"]
+
+
 def test_a_wait_that_runs_out_leaves_the_host_to_be_resumed_with_its_services(installed, systemd):
     systemd.add("triton.service", "tritonserver")
     installed.machine.start_job()
@@ -165,6 +178,41 @@ def test_a_host_is_not_resumed_without_its_services_or_the_users_tasks(installed
     assert "cudafit_resume_tasks" in conclude(installed, "verified")["reason"]
     assert conclude(installed, "verified", can_run_tasks=True)["resume"]
     assert systemd.running == ["nvidia-dcgm.service"]
+
+
+def test_a_service_that_did_not_start_is_remembered_on_a_host_that_was_never_drained(installed, systemd):
+    change(installed, "failed", scheduler="")
+    systemd.broken = ["nvidia-dcgm.service"]
+    conclude(installed, "failed")
+    systemd.broken = ()
+    conclude(installed, "verified")
+    assert systemd.running == ["nvidia-dcgm.service"]
+
+
+@pytest.mark.parametrize(
+    ("code", "of_stack", "begun", "goes_back"),
+    [
+        ("module-not-built", True, True, True),
+        ("module-not-built", True, False, False),
+        ("gpu-in-use", True, True, False),
+        ("download-failed", False, True, False),
+    ],
+)
+def test_only_a_step_that_has_harmed_the_stack_sends_a_host_back(installed, systemd, code, of_stack, begun, goes_back):
+    def work(context):
+        raise CudafitError(Finding(code, "It failed.", "look."))
+
+    beginning.announce(installed.context().host, "slurm", tasks=False)
+    if begun:
+        quieten(installed)
+    installed.fails(code, lambda: step._noted(installed.context(), work, of_stack))
+    assert conclude(installed, may_go_back=True)["go_back"] is goes_back
+
+
+def test_a_proof_leaves_no_note_on_a_host_that_cudafit_has_never_changed(run):
+    before = run.machine.state()
+    prove(run, "verified", OLD)
+    assert run.machine.state() == before
 
 
 def test_a_host_goes_back_only_from_a_stack_that_has_never_passed(installed, systemd):
@@ -218,6 +266,16 @@ def test_the_history_dates_each_change_once_and_outlives_a_damaged_line(installe
         ("removed", "cudnn 9.1.0.70 (nvidia)"),
     ]
     assert all(it["time"].endswith("+00:00") for it in entries)
+
+
+def test_the_history_holds_no_secret_and_no_command_and_only_its_latest_entries(installed, monkeypatch):
+    monkeypatch.setattr(history, "_MOST_LINES", 2)
+    host = installed.context().host
+    host.announce("command", "", "login --password s3cret")
+    host.announce("packages", "", "")
+    history.add_changes(host)
+    history.add(host, "failed", "https://ada:s3cret@files.test/a")
+    assert [it["text"] for it in history.read(host)] == ["packages", "https://***@files.test/a"]
 
 
 @pytest.mark.parametrize("text", ["{", "[]", json.dumps({"format": 2})])

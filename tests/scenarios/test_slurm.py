@@ -74,6 +74,24 @@ def test_a_job_that_outlasts_the_limit_goes_on_and_the_node_is_as_before(node):
 
 
 @pytest.mark.sweep
+@pytest.mark.parametrize("moment", ["waiting for job 1", "Install the driver from packages]"])
+def test_the_run_after_a_killed_one_resumes_the_node_and_no_job_is_lost(node, moment):
+    submit(node, "first")
+    node.wait_for("squeue --all --noheader --states=RUNNING | grep .")
+    run = node.launch("site.yml", **DRAINING)
+    until(run, "waiting for job 1")
+    if "waiting" not in moment:
+        node.run("touch /tmp/first.end")
+        until(run, moment)
+    run.kill()
+    assert slurm.state(node)[1] == "cudafit: changing the CUDA stack"
+    node.run("touch /tmp/first.end")
+    verified(node, **DRAINING)
+    assert node.run("cat /tmp/first.out").output.split() == [BEFORE]
+    assert (slurm.state(node), loaded(node), is_running(node)) == (IN_SERVICE, AFTER, True)
+
+
+@pytest.mark.sweep
 def test_a_failed_node_stays_drained_with_the_reason_until_a_run_proves_it(node):
     spoil(node)
     fails(node, "left-drained", cudafit_rollback=False, **DRAINING)
