@@ -158,9 +158,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return self._script(given, become, settings.proxy)["folder"]
 
     def _send(self, path: Path) -> str:
-        return str(self._transfer_file(str(path), self._make_room_for("python.tgz")))
+        return str(self._transfer_file(str(path), self._upload_path("python.tgz")))
 
-    def _make_room_for(self, name: str) -> str:
+    def _upload_path(self, name: str) -> str:
         folder = self._connection._shell.tmpdir or self._make_tmp_path()
         forget_prompt(self._connection)
         return str(self._connection._shell.join_path(folder, name))
@@ -170,7 +170,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         head = [f"export {name}={shlex.quote(value)}" for name, value in (exported or {}).items()]
         head += [f"{name}={shlex.quote(value)}" for name, value in given.items()]
         body = (ROOT / "roles/cuda_host/files/standalone-python.sh").read_text()
-        remote = self._make_room_for("python.sh")
+        remote = self._upload_path("python.sh")
         self._transfer_data(remote, "\n".join([*head, body]))
         return self._ask(f"sh {shlex.quote(remote)} </dev/null", become)
 

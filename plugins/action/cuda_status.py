@@ -33,9 +33,8 @@ class ActionModule(cuda_python.ActionModule):
     def _download_settings(self, variables: dict[str, Any]) -> dict[str, Any]:
         """For a host with no Python."""
         given = {name: variables.get(f"cudafit_{name}") for name in ("mirror", "bundle", "checksums")}
-        settings = self._templar.template(
-            {**given, "proxy": variables.get("cudafit_proxy", variables.get("proxy_env"))}
-        )
+        given["proxy"] = variables.get("cudafit_proxy", variables.get("proxy_env"))
+        settings = self._templar.template(given)
         bundle = str(settings["bundle"] or "")
         return {**settings, "bundle": bundle and os.path.realpath(os.path.expanduser(bundle))}
 

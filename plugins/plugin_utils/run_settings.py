@@ -70,9 +70,8 @@ class RunSettings:
 
     @property
     def _only_reads(self) -> bool:
-        return self.playbook in ("plan", "doctor", "status") or boolean(
-            self.given.get("cuda_host_read_only"), strict=False
-        )
+        declared = boolean(self.given.get("cuda_host_read_only"), strict=False)
+        return self.playbook in ("plan", "doctor", "status") or bool(declared)
 
     def _names(self, strict: bool) -> Iterator[Finding]:
         known = {*_KNOWN, *variable_names.FACTS}

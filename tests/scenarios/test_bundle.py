@@ -184,7 +184,8 @@ def test_a_bundle_from_a_host_in_service_holds_its_patch_and_its_way_back(unpatc
 def test_a_projects_python_and_packages_come_with_the_bundle(tmp_path):
     project, served = tmp_path / "my model", tmp_path / "served"
     project.mkdir()
-    (project / "requirements.txt").write_text("--extra-index-url https://mirror.test/files.test/simple/\ntool==1.0\n")
+    lines = ("--extra-index-url https://mirror.test/files.test/simple/", "tool==1.0", "cupy-cuda12x==13.6.0", "numpy")
+    (project / "requirements.txt").write_text("\n".join(lines))
     (project / ".python-version").write_text("3.11\n")
     publish(served / "files.test/simple", "tool", "1.0")
     with hosts.start("ubuntu2204") as twin:
@@ -204,7 +205,7 @@ def test_a_projects_python_and_packages_come_with_the_bundle(tmp_path):
         assert packages(host) == before
         # The second time, the project is all that the host lacks.
         for _ in range(2):
-            passes(host, **bundle)
+            assert "1 verified" in command(host, "up", "--yes", "--bundle", tmp_path / "b", "--project", project)
             ran = host.run("cd ~/my*; . .venv/bin/activate; tool; python -V; rm -r .venv", user=host.user).output
             assert ran.startswith(f"1.0 /home/{host.user}/my model/.venv\nPython 3.11")
         assert host.run("ls -A /var/cache/cudafit").output == ""

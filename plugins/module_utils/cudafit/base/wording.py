@@ -1,4 +1,4 @@
-"""Lists of names, short enough for a message."""
+"""Wording that the messages of all parts share."""
 
 from __future__ import annotations
 

@@ -93,9 +93,8 @@ class Kit:
 
     def available(self, *, has_index: bool) -> dict[str, Any]:
         """For the planner. An index of the user's own can serve a project that the kit lacks."""
-        return (
-            self.offers if has_index else {**self.offers, "projects": list(self.project.keys if self.project else ())}
-        )
+        keys = list(self.project.keys) if self.project else []
+        return self.offers if has_index else {**self.offers, "projects": keys}
 
     def path_of(self, digest: str) -> str | None:
         return next((path for path, file in self.files.items() if file.sha256 == digest), None)

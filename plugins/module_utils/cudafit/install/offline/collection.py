@@ -135,11 +135,8 @@ def _try(context: InstallContext) -> None:
 def _left_out(plan: Plan, wishes: Data) -> Iterator[Finding]:
     additions = read_additions(wishes)
     names = ["Elixir and Livebook"] if additions.elixir or additions.livebook else []
-    names += (
-        [f"The packages that {plan.project.manager} installs"]
-        if plan.project and plan.project.manager in OWN_TOOLS
-        else []
-    )
+    if plan.project and plan.project.manager in OWN_TOOLS:
+        names.append(f"The packages that {plan.project.manager} installs")
     for what in names:
         message = f"{what} are not in a bundle, so they need the network."
         fix = "fetch them from servers of your own, as in docs/networks.md, or leave them out offline."
