@@ -19,9 +19,8 @@ def write_vendor_files(root):
         (releases.DESKTOP_RUNFILES, "XFree86/Linux-x86_64"),
     ):
         for version in versions:
-            files[f"us.download.nvidia.com/{folder}/{version}/NVIDIA-Linux-x86_64-{version}.run"] = driver_runfile(
-                version
-            )
+            name = f"NVIDIA-Linux-x86_64-{version}.run"
+            files[f"us.download.nvidia.com/{folder}/{version}/{name}"] = driver_runfile(version)
     for toolkit in releases.TOOLKITS:
         files[_toolkit_address(toolkit)] = _toolkit(toolkit)
     for version, builds in releases.CUDNN.items():
