@@ -31,7 +31,7 @@ def listing(machine):
 
 
 def test_every_method_that_writes_is_tested_here():
-    others = {"admit", "announce", "ask", "change", "check_cache", "progress", "result", "scratch", "stage"}
+    others = {"admit", "announce", "apart", "ask", "change", "check_cache", "progress", "result", "scratch", "stage"}
     assert {name for name in vars(Host) if not name.startswith("_")} - others == set(WRITES)
 
 
@@ -43,6 +43,12 @@ def test_each_write_is_in_the_diff_and_check_mode_leaves_it_undone(machine, name
     host, before = Host(machine, check_mode=check_mode), listing(machine)
     WRITES[name](host)
     assert (len(host.changes), listing(machine) == before) == (1, check_mode)
+
+
+def test_a_host_apart_keeps_check_mode_and_has_changes_of_its_own(machine):
+    host = Host(machine, check_mode=True)
+    (other := host.apart()).write(NEW, "text\n")
+    assert (len(other.changes), host.changes, host.exists(NEW)) == (1, [], False)
 
 
 def test_check_mode_stages_nothing_and_keeps_no_record(machine):

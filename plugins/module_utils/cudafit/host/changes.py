@@ -64,6 +64,12 @@ class Host(Reader):
         self._described = False
         self._scratch_folders: list[HostPath] = []
 
+    def apart(self, **settings: Any) -> Host:
+        """The same host, with these settings changed and with a list of changes of its own."""
+        other = Host(self.machine, replace(self.settings, **settings), self.platform, check_mode=self.check_mode)
+        other.on_progress = self.on_progress
+        return other
+
     def admit(self, change: Change | None) -> bool:
         """The gate: notes the change, and says whether to make it. None stands for cudafit's own bookkeeping."""
         if change and not self._described:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 from collections.abc import Callable
 from errno import ENOSPC
@@ -20,6 +19,7 @@ from ..base.paths import HostPath
 from ..model.kit import incomplete
 from . import kits
 from .changes import Host
+from .reader import file_digest
 
 PAUSES = (1, 3, 8)
 _T = TypeVar("_T")
@@ -53,14 +53,14 @@ def fetch(host: Host, url: str, sha256: str) -> HostPath:
         return host.settings.kit / bundled
     host.make_folder(path.parent)
     host.require_trusted(path, "use")
-    if cached.exists() and _digest(cached) == wanted:
+    if cached.exists() and file_digest(cached) == wanted:
         return path
     host.progress(f"downloading {name}")
     partial = cached.with_name(f"{name}.part")
     # The second round starts from nothing, in case a resumed part or the line was at fault.
     for _ in range(2):
         _retried(host, url, lambda: _continue(host, url, partial))
-        found = _digest(partial)
+        found = file_digest(partial)
         if found == wanted:
             partial.replace(cached)
             return path
@@ -122,11 +122,3 @@ def _retried(host: Host, url: str, once: Callable[[], _T]) -> _T:
                 raise CudafitError(Finding("download-failed", f"Could not download {url}: {error}.", fix)) from error
             host.progress(f"retrying {url}: {error}")
             time.sleep(pauses.pop(0))
-
-
-def _digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    with open(path, "rb") as handle:
-        while chunk := handle.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()

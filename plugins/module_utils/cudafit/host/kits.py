@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import posixpath
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from ..base.paths import HostPath
 from ..model.kit import Kit, KitFile, damaged, incomplete, read_kit
 from .changes import Host
+from .reader import file_digest
 
 _MANIFEST = "kit.json"
 WHEELS = "wheels"
@@ -45,12 +45,8 @@ def move_in(host: Host, source: HostPath, name: str) -> None:
 
 
 def describe(host: Host, path: HostPath) -> KitFile:
-    digest, size = hashlib.sha256(), 0
-    with host.open(path) as handle:
-        while chunk := handle.read(1 << 20):
-            digest.update(chunk)
-            size += len(chunk)
-    return KitFile(digest.hexdigest(), size)
+    file = host.locate(path)
+    return KitFile(file_digest(file), file.stat().st_size)
 
 
 def contents(host: Host) -> dict[str, HostPath]:

@@ -30,5 +30,6 @@ LAYERS: dict[str, Layer] = {
         ProofEnvironment(),
     )
 }
-PACKAGED = [name for name, layer in LAYERS.items() if isinstance(layer, PackagedLayer)]
+STACK_LAYERS = [layer for layer in LAYERS.values() if isinstance(layer, PackagedLayer)]
+PACKAGED = [layer.name for layer in STACK_LAYERS]
 REMOVABLE = [name for name, layer in reversed(LAYERS.items()) if layer.removable]

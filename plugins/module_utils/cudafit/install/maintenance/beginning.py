@@ -13,8 +13,8 @@ from ...host.patience import Patience
 from .. import library_users
 from ..context import InstallContext
 from ..driver import gpu_users
+from ..layers import STACK_LAYERS
 from . import gpu_services
-from .outlook import STACK_LAYERS
 
 _SECONDS_BETWEEN_LOOKS = 1
 

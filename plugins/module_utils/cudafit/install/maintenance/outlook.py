@@ -8,10 +8,7 @@ from typing import Any
 from ...host import maintenance
 from ...model import stack
 from ..context import InstallContext
-from ..layers import LAYERS
-from ..packaged import PackagedLayer
-
-STACK_LAYERS = [layer for layer in LAYERS.values() if isinstance(layer, PackagedLayer)]
+from ..layers import STACK_LAYERS
 
 
 def of_plan(context: InstallContext, snapshot: Mapping[str, Any]) -> dict[str, Any]:

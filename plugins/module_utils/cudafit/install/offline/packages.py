@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ...base.findings import CudafitError, Finding
 from ...host import download, kits, records
@@ -46,9 +45,7 @@ def collect(host: Host, kit: Kit, needs: Sequence[Need]) -> None:
 
 
 def as_if_offline(host: Host) -> Host:
-    offline = Host(host.machine, replace(host.settings, bundle="the kit"), host.platform)
-    offline.on_progress = host.on_progress
-    return offline
+    return host.apart(bundle="the kit")
 
 
 def _copy_indexes(manager: ForKit, kit: Kit, packages: set[tuple[str, str]]) -> None:

@@ -41,8 +41,7 @@ def _rehearsal(
     real: Host, program: HostPath, request: ProjectRequest, planned: PlannedProject, contents: Mapping[str, bytes]
 ) -> Iterator[Installer]:
     # Nothing of this stays, so none of it is among the host's changes.
-    host, user = Host(real.machine, real.settings, real.platform), find_user(planned.user, "no-user")
-    host.on_progress = real.on_progress
+    host, user = real.apart(), find_user(planned.user, "no-user")
     with place.working_in(planned.dest, user):
         in_clone = planned.has_sources and not dependency_files.pending(host, planned.dest, request.files)
     stem = HostPath(planned.dest if in_clone else user.home, ".bundle")
