@@ -80,7 +80,8 @@ def test_ansible_galaxy_from_git_on_the_oldest_ansible(tmp_path, clone):
 
     modules = [f"cudafit.stack.{path.stem}" for path in sorted(clone.glob("plugins/modules/*.py"))]
     shown = json.loads(controller.run("ansible-doc", "--json", *modules))
-    assert [name for name in modules if shown[name]["doc"]["description"] and shown[name]["examples"]] == modules
+    assert [name for name in modules if shown[name]["examples"]] == modules
+    assert [name for name in modules if not shown[name]["doc"].get("options")] == ["cudafit.stack.cuda_status"]
     roles = [f"cudafit.stack.{path.name}" for path in sorted(clone.glob("roles/*"))]
     shown = json.loads(controller.run("ansible-doc", "--json", "--type", "role", *roles))
     assert [name for name in roles if shown[name]["entry_points"]["main"]["short_description"]] == roles

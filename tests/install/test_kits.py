@@ -8,12 +8,14 @@ import pytest
 from ansible_collections.cudafit.stack.plugins.module_utils.cudafit.base.findings import CudafitError as PluginError
 from ansible_collections.cudafit.stack.plugins.plugin_utils.bundle import Bundle
 from cudafit.base.findings import CudafitError
+from cudafit.base.paths import HostPath
 from cudafit.base.version import Version
 from cudafit.catalog.proof_wheel import proof_wheel
 from cudafit.host import download, kits
 from cudafit.host.changes import Host
-from cudafit.install.offline import coverage
+from cudafit.install.offline import collection, coverage
 from cudafit.model.kit import Kind, Kit, KitFile, KitRepository, best_for, read_kit
+from cudafit.model.plan import Plan, PlannedProject
 from cudafit.model.settings import parse
 
 from tests.planner.asking import layers, plan, refusal
@@ -146,3 +148,17 @@ def test_a_plan_takes_only_what_the_kit_holds():
     assert layers(plan(h.fresh("jammy", h.A10G), **given)) == ("550.163.01", "12.2.2", "8.9.7.29")
     assert refusal(h.fresh("jammy", h.A10G), cudnn="9", **given)["codes"][0] == "bundle-incomplete"
     assert "bundle-incomplete" not in refusal(h.fresh("jammy", h.A10G), cudnn="nine", **given)["codes"]
+
+
+@pytest.mark.parametrize(
+    ("manager", "wishes", "named"),
+    [
+        ("pip", {}, []),
+        ("poetry", {}, ["The packages that poetry installs"]),
+        ("uv", {"elixir": "auto"}, ["Elixir and Livebook"]),
+    ],
+)
+def test_a_bundle_warns_of_what_it_does_not_hold(manager, wishes, named):
+    project = PlannedProject(HostPath("/app"), HostPath("/app/.venv"), "ada", "install", manager, has_sources=False)
+    warnings = collection._left_out(Plan(project=project), wishes)
+    assert [it.message.partition(" are not")[0] for it in warnings] == named
