@@ -2,20 +2,23 @@
 
 import json
 import secrets
-import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
 
-from . import fetch
+from . import fetch, ports
 
 _RELEASE = "1.34.3"
 
 
 @contextmanager
 def cluster(folder):
+    with ports.reserved() as store, ports.reserved() as peers, ports.reserved() as port:
+        yield from _serve(folder, store, peers, port)
+
+
+def _serve(folder, store, peers, port):
     programs = fetch.conda(f"kubernetes-server =={_RELEASE}", f"kubernetes-client =={_RELEASE}") / "bin"
-    store, peers, port = (_free_port() for _ in range(3))
     token, key = secrets.token_hex(16), folder / "accounts.key"
     (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
     fetch.run("openssl", "genrsa", "-out", key, "2048")
@@ -42,11 +45,12 @@ def cluster(folder):
     }
     (folder / "config").write_text(json.dumps(configuration))
     with ExitStack() as running, open(folder / "log", "w") as log:
+        processes = []
         for command in (etcd, server):
-            process = running.enter_context(subprocess.Popen(command, stdout=log, stderr=log))
-            running.callback(process.kill)
+            processes.append(running.enter_context(subprocess.Popen(command, stdout=log, stderr=log)))
+            running.callback(processes[-1].kill)
         found = Cluster([str(programs / "kubectl"), f"--kubeconfig={folder}/config", f"--cache-dir={folder}/cache"])
-        found.wait_until_ready(folder / "log")
+        found.wait_until_ready(processes, folder / "log")
         yield found
 
 
@@ -57,10 +61,10 @@ class Cluster:
     def kubectl(self, *arguments, **options):
         return fetch.run(*self.command, *arguments, **options)
 
-    def wait_until_ready(self, log):
+    def wait_until_ready(self, processes, log):
         deadline = time.monotonic() + 120
         while subprocess.run([*self.command, "get", "namespace/default"], capture_output=True).returncode:
-            assert time.monotonic() < deadline, log.read_text()[-3000:]
+            assert all(it.poll() is None for it in processes) and time.monotonic() < deadline, log.read_text()[-3000:]
             time.sleep(0.5)
 
     def create(self, kind, name, version="v1", metadata=None, **parts):
@@ -101,8 +105,3 @@ class Cluster:
             for node in nodes
             if node["spec"].get("unschedulable")
         }
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

@@ -6,14 +6,13 @@ with machine.boot(folder) as host:
 
 import json
 import shlex
-import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from .. import fetch, mirror
+from .. import fetch, mirror, ports
 from ..hosts import Result, Run
 from ..mirror import keys, real
 from . import archive, firmware, image
@@ -54,8 +53,12 @@ class Machine:
 @contextmanager
 def boot(folder):
     """A new machine, whose changes, console log and inventory go to the folder."""
+    with ports.reserved() as port:
+        yield from _run(Machine(folder, port), folder)
+
+
+def _run(machine, folder):
     disks, sections = image.disks(), [archive.section(), real.section()]
-    machine = Machine(folder, _free_port())
     firmware.write_variables(folder / "variables.fd", disks / "enrolled.pem")
     for name in ("boot", "root"):
         fetch.run("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", disks / f"{name}.img", name, cwd=folder)
@@ -104,11 +107,6 @@ def _variables(machine, sections):
         "cudafit_mirror": "http://mirror.test",
         **mirror.trust(sections),
     }
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def _wait_for_login(machine, qemu):
