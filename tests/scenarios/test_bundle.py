@@ -201,11 +201,14 @@ def test_a_projects_python_and_packages_come_with_the_bundle(tmp_path):
         uv.offer_python(host)
         before, other = packages(host), shutil.copytree(project, tmp_path / "other")
         (other / "requirements.txt").write_text("tool==2.0\n")
-        assert "lacks the packages" in fails(host, "bundle-incomplete", **{**bundle, "cudafit_project": str(other)})
+        unfit = {**bundle, "cudafit_project": str(other)}
+        assert "lacks the packages" in fails(host, "bundle-incomplete", **unfit)
         assert packages(host) == before
         # The second time, the project is all that the host lacks.
         for _ in range(2):
             assert "1 verified" in command(host, "up", "--yes", "--bundle", tmp_path / "b", "--project", project)
             ran = host.run("cd ~/my*; . .venv/bin/activate; tool; python -V; rm -r .venv", user=host.user).output
             assert ran.startswith(f"1.0 /home/{host.user}/my model/.venv\nPython 3.11")
+        passes(host, playbook="playbooks/plan.yml", **bundle)
+        assert "lacks the packages" in fails(host, "bundle-incomplete", playbook="playbooks/plan.yml", **unfit)
         assert host.run("ls -A /var/cache/cudafit").output == ""

@@ -34,7 +34,10 @@
         settings: "{{ __cuda_host_settings }}"
         host: "{{ __cuda_plan_host }}"
       register: __cuda_plan_kit
-      when: __cuda_plan_forecast.plan.provisional and cudafit_os is undefined and cudafit_bundle is truthy
+      when:
+        - cudafit_os is undefined and cudafit_bundle is truthy
+        - __cuda_plan_forecast.plan.provisional
+          or __cuda_plan_forecast.plan.project.action | default("") in __cuda_plan_filling
 
     - name: Choose again from what they offer
       ansible.builtin.import_tasks: choose.yml

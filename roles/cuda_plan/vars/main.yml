@@ -45,9 +45,11 @@ __cuda_plan_proof:
 __cuda_plan_request: >-
   {{ [ansible_play_name, __cuda_host_question, __cuda_plan_wishes, __cuda_plan_setup] | to_json | hash('sha256') }}
 
+# The actions on a project's environment that need its packages.
+__cuda_plan_filling: [install, replace]
 __cuda_plan_installs: >-
   {{ cudafit_plan.provisional or __cuda_plan_steps.values() | selectattr("install") | list | length > 0
-     or (cudafit_bundle is truthy and cudafit_plan.project.action | default("") in ["install", "replace"]) }}
+     or (cudafit_bundle is truthy and cudafit_plan.project.action | default("") in __cuda_plan_filling) }}
 __cuda_plan_activates: "{{ __cuda_plan_steps.values() | selectattr('activate') | list | length > 0 }}"
 __cuda_plan_host:
   snapshot: "{{ __cuda_plan_result.snapshot }}"
