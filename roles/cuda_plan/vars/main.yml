@@ -45,7 +45,7 @@ __cuda_plan_proof:
 __cuda_plan_request: >-
   {{ [ansible_play_name, __cuda_host_question, __cuda_plan_wishes, __cuda_plan_setup] | to_json | hash('sha256') }}
 
-# The actions on a project's environment that need its packages.
+# The actions for which PlannedProject.needs_packages holds.
 __cuda_plan_filling: [install, replace]
 __cuda_plan_installs: >-
   {{ cudafit_plan.provisional or __cuda_plan_steps.values() | selectattr("install") | list | length > 0

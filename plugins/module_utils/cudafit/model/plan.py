@@ -177,6 +177,10 @@ class PlannedProject:
     torch_indexes: Mapping[str, str] = field(default_factory=dict)  # by series, should another package need torch
     fingerprint: str = ""  # of all that decides the environment's content
 
+    @property
+    def needs_packages(self) -> bool:
+        return self.action in ("install", "replace")
+
 
 @dataclass(frozen=True)
 class PlannedBuild:

@@ -67,7 +67,7 @@ def make_plan(
 
 def _require_bundled(request: ProjectRequest, planned: PlannedProject, arguments: Mapping[str, Any]) -> None:
     keys = (arguments.get("available") or {}).get("projects")
-    if keys is None or planned.action not in ("install", "replace") or project_key(request, planned) in keys:
+    if keys is None or not planned.needs_packages or project_key(request, planned) in keys:
         return
     message = f"The bundle lacks the packages for {request.source} as it is now, with this stack."
     if project_key(request, replace(planned, has_sources=False)) in keys:

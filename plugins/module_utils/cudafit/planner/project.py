@@ -159,7 +159,7 @@ def _findings(
         message = f"The project has no {request.manager} environment yet, so its own packages are not proved."
         fix = f"as {place.user}, run `{own_command(request, project.dest, exists=False)}`, then run again."
         yield Finding("project-environment", message, fix, Severity.NOTE)
-    if project.action not in ("install", "replace") or not place.is_root:
+    if not project.needs_packages or not place.is_root:
         return
     if request.user or solution.planned.host.container:
         why = "cudafit_project_user says so" if request.user else "that is this container's login"

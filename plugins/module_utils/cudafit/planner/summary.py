@@ -55,7 +55,7 @@ def summary(solution: Solution, plan: Plan, findings: Sequence[Finding]) -> str:
     lines = [f"{solution.planned.title}, {gpus}" + (" (not present)" if host.image_build else ""), ""]
     lines += ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
     lines += ["", *(f"- {reason}" for reason in plan.reasons), ""]
-    packages = plan.project and plan.project.action in ("install", "replace")
+    packages = plan.project and plan.project.needs_packages
     if plan.download_bytes:
         sizes = f"{plan.download_bytes / GB:.1f} GB to download, and {plan.disk_bytes / GB:.1f} GB of disk"
         lines.append(f"About {sizes} at the peak.")
