@@ -113,6 +113,16 @@ def test_another_project_or_stack_is_refused_by_the_plan_unless_an_index_can_ser
     assert world.installed()["tool"] == "1.0"
 
 
+def test_an_environment_is_not_replaced_from_a_kit_that_lacks_the_new_packages(world):
+    world.write({"requirements.txt": "tool\n"})
+    offline = bundle(world)
+    world.install(**offline)
+    world.write({"requirements.txt": "tool==1.0\n"})
+    assert world.plan(**offline)["plan"]["project"]["action"] == "keep"
+    assert world.plan(update=True)["plan"]["project"]["action"] == "replace"
+    assert "lacks the packages for requirements.txt as it is now" in world.refusal(world.plan, update=True, **offline)
+
+
 def test_an_archive_that_does_not_unpack_is_named_and_leaves_nothing(world):
     world.write({"requirements.txt": "tool\n"})
     offline = bundle(world)
